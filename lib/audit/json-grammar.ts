@@ -57,3 +57,15 @@ export function nested(depth: number): string {
   const value = depth > 1 ? `(?:${SCALAR}|${nested(depth - 1)})` : SCALAR;
   return `[{[](?:(?:${STRING}:)?${value}${COMPACT.separator})*[}\\]]`;
 }
+
+/** For a sticky pattern. */
+export function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
+  pattern.lastIndex = start;
+  return pattern.exec(text);
+}
+
+/** Where that match ends, or -1. It builds nothing. */
+export function matchEnd(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}

@@ -6,6 +6,9 @@ export const MAX_RECORD_BYTES = 16 * MIB;
 /** What one compressed payload inside an envelope may inflate to. CloudWatch sends about 1 MiB. */
 export const MAX_PAYLOAD_BYTES = 64 * MIB;
 
+/** The body of a request, as sent and again once inflated. */
+export const MAX_BATCH_BYTES = 64 * MIB;
+
 /** Far above the deepest CRD schemas, and far below what would exhaust the stack. */
 export const MAX_DEPTH = 256;
 
@@ -21,7 +24,9 @@ export const MAX_DAMAGED_IN_BATCH = 100_000;
 export const formatMiB = (bytes: number): string => `${Number((bytes / MIB).toFixed(1))} MiB`;
 
 /** The input as a whole is past the limit that its reader was given. */
-export class TooLarge extends Error {}
+export class TooLarge extends Error {
+  override name = 'TooLarge';
+}
 
 /** Counts what one input inflates to, at every level of wrapping. */
 export class InflationBudget {

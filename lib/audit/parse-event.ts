@@ -2,7 +2,7 @@
 // patterns do not fit is parsed whole, with the same result.
 import { isObject } from '../json/value.ts';
 import { parseJson } from './damage.ts';
-import { COMPACT, STRING } from './json-grammar.ts';
+import { COMPACT, matchAt, matchEnd, STRING } from './json-grammar.ts';
 
 /** Where a parsed event has its response's managedFields, if they were cut out. No JSON can forge a symbol. */
 export const FIELDS_TEXT = Symbol('managedFields');
@@ -20,12 +20,6 @@ const FIELDS = new RegExp(COMPACT.list(COMPACT.object(`(?:${STRING}|${fieldSet(1
 const BODY_KEY_TAIL = 'Object":';
 /** A pattern keeps a little state for each value that it passes. */
 export const LONGEST_CUT = 1024 * 1024;
-
-/** Where a match that starts at `start` ends, or -1. */
-function matchEnd(pattern: RegExp, text: string, start: number): number {
-  pattern.lastIndex = start;
-  return pattern.test(text) ? pattern.lastIndex : -1;
-}
 
 /** Where the next body starts, or -1. */
 function nextBody(text: string, from: number): number {
@@ -68,6 +62,5 @@ export function parseLeavingFields(text: string): unknown {
 export function generatedName(text: string): string | undefined {
   const key = text.length > LONGEST_CUT ? -1 : text.indexOf(RESPONSE_KEY);
   if (key < 0 || text.includes(RESPONSE_KEY, key + 1)) return undefined;
-  NAME.lastIndex = key + RESPONSE_KEY.length;
-  return NAME.exec(text)?.[1];
+  return matchAt(NAME, text, key + RESPONSE_KEY.length)?.[1];
 }

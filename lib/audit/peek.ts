@@ -26,6 +26,8 @@ const NEXT = new RegExp(
 const AFTER_BODY = new RegExp(SPACED.separator, 'y');
 /** An event's own members take a kilobyte or two. */
 const WINDOW_BYTES = 4096;
+/** Nearly every event with a body is longer. */
+const SHORT_EVENT_BYTES = 1536;
 const NOT_ASCII = /[\x80-\xff]/;
 const ID_KEY = 'auditID"';
 /** The key from its rarest letter on, which is what makes a search for it quick. */
@@ -40,6 +42,13 @@ export function peek(bytes: Buffer): Glimpse | undefined {
   // In Latin-1, an index into the text is an index into the bytes.
   const text = bytes.toString('latin1', 0, WINDOW_BYTES);
   return inServerLayout(bytes, text) ?? inAnyLayout(bytes, text);
+}
+
+/** True for most events that are whole and record no completed write. */
+export function isNoWrite(bytes: Buffer): boolean {
+  if (bytes.length > SHORT_EVENT_BYTES) return false;
+  const glimpse = inServerLayout(bytes, bytes.toString('latin1'));
+  return glimpse !== undefined && !glimpse.objectRef;
 }
 
 function inServerLayout(bytes: Buffer, text: string): Glimpse | undefined {
@@ -88,10 +97,13 @@ function inAnyLayout(bytes: Buffer, start: string): Glimpse | undefined {
 }
 
 /** A writer that crashes in the middle of a line goes on with its next event on the same one. */
-function holdsAnotherEvent(bytes: Buffer, from: number): boolean {
+const holdsAnotherEvent = (bytes: Buffer, from: number): boolean => nextAuditId(bytes, from) >= 0;
+
+/** Where the next `auditID` key ends, or -1. */
+export function nextAuditId(bytes: Buffer, from: number): number {
   for (let at = bytes.indexOf(ID_KEY_TAIL, from); at >= 0; at = bytes.indexOf(ID_KEY_TAIL, at + 1)) {
     const end = at + ID_KEY_TAIL.length;
-    if (bytes.toString('latin1', end - ID_KEY.length, end) === ID_KEY) return true;
+    if (bytes.toString('latin1', end - ID_KEY.length, end) === ID_KEY) return end;
   }
-  return false;
+  return -1;
 }

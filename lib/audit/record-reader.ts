@@ -3,10 +3,10 @@ import { isObject, type JsonObject } from '../json/value.ts';
 import { CAUSES, type Damaged, Unreadable } from './damage.ts';
 import { type Content, contentOf, isEvent, type Origin, originOf } from './envelopes.ts';
 import { readEvent } from './event.ts';
+import { parseRecord } from './event-list.ts';
 import { type Frame, type FrameReader, Framer, type Outcome, type Position } from './framer.ts';
 import { isGzip } from './gunzip.ts';
 import { formatMiB, InflationBudget, MAX_PAYLOAD_BYTES, MAX_WRAPPINGS } from './limits.ts';
-import { parseLeavingFields } from './parse-event.ts';
 import type { Redactor } from './redact.ts';
 import { watchedVersionOf } from './watched-version.ts';
 import type { Write } from './write.ts';
@@ -96,7 +96,7 @@ export class RecordReader implements FrameReader {
     const origin = envelopes.reduce((known, envelope) => originOf(envelope, known), outer.origin);
     const context = { ...outer, origin };
     if (!salvaged && !origin.foreign && this.#claimed(bytes, context)) return 'read';
-    const record = parseLeavingFields(bytes.toString());
+    const record = parseRecord(bytes);
     if (record === undefined) return 'invalid';
     const [events, damaged] = [this.#events, this.#damaged.length];
     if (!origin.foreign) this.#record(record, context);
@@ -127,8 +127,8 @@ export class RecordReader implements FrameReader {
     this.#damaged.push({ place: formatPosition(frame) + within, cause });
   }
 
-  #record(record: unknown, outer: Context): void {
-    const context = { ...outer, wrappings: outer.wrappings + 1 };
+  #record(record: unknown, { origin, frame, within, wrappings }: Context): void {
+    const context = { origin, frame, within, wrappings: wrappings + 1 };
     try {
       if (context.wrappings > MAX_WRAPPINGS) throw new Unreadable(CAUSES.tooWrapped);
       if (typeof record === 'string') this.#bytes(Buffer.from(record), context);
@@ -154,9 +154,9 @@ export class RecordReader implements FrameReader {
     else this.#bytes(this.#inflate(Buffer.from(content.base64, 'base64')), context);
   }
 
-  #list(records: unknown[], context: Context): void {
+  #list(records: unknown[], { origin, frame, within, wrappings }: Context): void {
     for (const [i, record] of records.entries()) {
-      this.#record(record, { ...context, within: `${context.within}, item ${i + 1}` });
+      this.#record(record, { origin, frame, within: `${within}, item ${i + 1}`, wrappings });
     }
   }
 

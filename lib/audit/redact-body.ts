@@ -106,9 +106,9 @@ function redactMember(parent: JsonObject, key: string, value: Json, policy: Poli
   if (!isObject(nested)) return nested;
   switch (key) {
     case 'annotations':
-      return rewriteMembers(nested, (text, name) => redactAnnotation(name, text, policy, depth));
+      return redactAnnotations(nested, policy, depth);
     case 'env':
-      return rewriteMembers(nested, (text, name) => redactVariable(name, text, policy));
+      return redactVariables(nested, policy);
     case 'data':
     case 'stringData':
       // A Secret's manifest inside another object, such as a template.
@@ -117,6 +117,12 @@ function redactMember(parent: JsonObject, key: string, value: Json, policy: Poli
       return nested;
   }
 }
+
+// Apart from `redactMember`, whose every call would otherwise allocate for their closures.
+const redactAnnotations = (annotations: JsonObject, policy: Policy, depth: number): Json =>
+  rewriteMembers(annotations, (text, name) => redactAnnotation(name, text, policy, depth));
+const redactVariables = (variables: JsonObject, policy: Policy): Json =>
+  rewriteMembers(variables, (text, name) => redactVariable(name, text, policy));
 
 export function redactVariable(name: string, value: Json, policy: Policy): Json {
   if (typeof value !== 'string') return value;

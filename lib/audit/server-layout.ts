@@ -1,6 +1,6 @@
 // An event exactly as the API server writes it: these members, in this order, with no spaces. One pattern checks and
 // reads that several times faster than the parser. Any other layout takes the general way, with the same result.
-import { COMPACT, SCALAR, STRING } from './json-grammar.ts';
+import { COMPACT, matchAt, SCALAR, STRING } from './json-grammar.ts';
 
 /** ASCII with no escapes, so that its bytes are its value. */
 const PLAIN = '[ !#-[\\]-~]';
@@ -48,11 +48,6 @@ export interface Head {
     Record<'resource' | 'namespace' | 'name' | 'apiGroup' | 'resourceVersion' | 'subresource', string>
   >;
   end: number;
-}
-
-function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
-  pattern.lastIndex = start;
-  return pattern.exec(text);
 }
 
 export function headOf(text: string): Head | undefined {

@@ -1,7 +1,7 @@
 import type { Json } from '../json/value.ts';
 import { parseJson } from './damage.ts';
 import { isCompletedWrite } from './event.ts';
-import { nested } from './json-grammar.ts';
+import { matchEnd, nested } from './json-grammar.ts';
 import { mutationsOf } from './mutations.ts';
 import { objectOf } from './object-ref.ts';
 import { generatedName, LONGEST_CUT } from './parse-event.ts';
@@ -26,8 +26,8 @@ const DRY_RUN = /dryRun|%/;
 
 /** The body under that key, if it is there and well formed. */
 function bodyAt(text: string, start: number, key: string): string | undefined {
-  BODY.lastIndex = start + key.length;
-  return text.startsWith(key, start) && BODY.test(text) ? text.slice(start + key.length, BODY.lastIndex) : undefined;
+  const end = text.startsWith(key, start) ? matchEnd(BODY, text, start + key.length) : -1;
+  return end < 0 ? undefined : text.slice(start + key.length, end);
 }
 
 /** Reads one event in the API server's own layout. Undefined for whatever is unusual, which is left to the parser. */

@@ -85,7 +85,8 @@ class Differ {
     for (const name in before) if (!equal(before[name], own(after, name))) changed.push(name);
     for (const name in after) if (!Object.hasOwn(before, name)) changed.push(name);
     // Sorted, so that a finding does not depend on how a platform or a store orders keys.
-    for (const name of changed.sort()) this.#compareField(name, own(before, name), own(after, name), shape);
+    if (changed.length > 1) changed.sort();
+    for (const name of changed) this.#compareField(name, own(before, name), own(after, name), shape);
   }
 
   #compareField(name: string, before: Json | undefined, after: Json | undefined, shape: Shape | undefined): void {

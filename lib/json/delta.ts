@@ -16,34 +16,61 @@ const SHORT_TEXT = 64;
 
 export function deltaOf(from: Json | undefined, to: Json): Delta {
   if (from === to) return null;
-  if (isObject(from) && isObject(to)) return objectDelta(from, to);
-  if (Array.isArray(from) && Array.isArray(to)) return listDelta(from, to);
-  if (typeof from !== 'string' || typeof to !== 'string' || to.length < SHORT_TEXT) return ['=', to];
+  if (Array.isArray(to)) return Array.isArray(from) ? listDelta(from, to) : ['=', to];
+  if (isObject(to)) return isObject(from) ? objectDelta(from, to) : ['=', to];
+  return typeof from === 'string' && typeof to === 'string' && to.length >= SHORT_TEXT
+    ? textDelta(from, to)
+    : ['=', to];
+}
+
+function textDelta(from: string, to: string): Delta {
   const most = Math.min(from.length, to.length);
-  let [head, tail] = [0, 0];
-  while (head < most && from.charCodeAt(head) === to.charCodeAt(head)) head++;
-  while (head + tail < most && from.charCodeAt(from.length - 1 - tail) === to.charCodeAt(to.length - 1 - tail)) tail++;
+  const head = longestRun(most, (start, end) => from.slice(start, end) === to.slice(start, end));
+  const fromEnd = (text: string, start: number, end: number): string => text.slice(-end, text.length - start);
+  const tail = longestRun(most - head, (start, end) => fromEnd(from, start, end) === fromEnd(to, start, end));
   return ['s', head, tail, to.slice(head, to.length - tail)];
 }
 
-function objectDelta(from: JsonObject, to: JsonObject): Delta {
-  const changed: [string, Delta][] = [];
-  const removed: string[] = [];
-  for (const key in to) {
-    const delta = deltaOf(own(from, key), to[key] as Json);
-    if (delta) changed.push([key, delta]);
+/** By halving, because the engine compares stretches of text far faster than code can compare characters. */
+function longestRun(most: number, isSame: (start: number, end: number) => boolean): number {
+  let [same, limit] = [0, most];
+  while (same < limit) {
+    const middle = Math.ceil((same + limit) / 2);
+    if (isSame(same, middle)) same = middle;
+    else limit = middle - 1;
   }
-  for (const key in from) if (!Object.hasOwn(to, key)) removed.push(key);
-  return changed.length + removed.length > 0 ? ['o', changed, removed] : null;
+  return same;
 }
 
+/** Most objects that it meets are equal, and for those it builds nothing. */
+function objectDelta(from: JsonObject, to: JsonObject): Delta {
+  let changed: [string, Delta][] | undefined;
+  let unmatched = 0;
+  for (const _ in from) unmatched += 1;
+  for (const key in to) {
+    const old = own(from, key);
+    const value = to[key] as Json;
+    if (old !== undefined) unmatched -= 1;
+    const delta = old === value ? null : deltaOf(old, value);
+    if (!delta) continue;
+    changed ??= [];
+    changed.push([key, delta]);
+  }
+  if (unmatched > 0) return ['o', changed ?? [], keysOnlyIn(from, to)];
+  return changed ? ['o', changed, []] : null;
+}
+
+const keysOnlyIn = (a: JsonObject, b: JsonObject): string[] => Object.keys(a).filter((key) => !Object.hasOwn(b, key));
+
 function listDelta(from: Json[], to: Json[]): Delta {
-  const changed: [number, Delta][] = [];
+  let changed: [number, Delta][] | undefined;
   for (let index = 0; index < to.length; index++) {
     const delta = deltaOf(from[index], to[index] as Json);
-    if (delta) changed.push([index, delta]);
+    if (!delta) continue;
+    changed ??= [];
+    changed.push([index, delta]);
   }
-  return changed.length > 0 || from.length !== to.length ? ['a', to.length, changed] : null;
+  return changed || from.length !== to.length ? ['a', to.length, changed ?? []] : null;
 }
 
 /** The result shares with `from` all that did not change, which makes comparing the two quick. */
