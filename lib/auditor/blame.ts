@@ -9,7 +9,7 @@ import { emptyState, type ObjectState, replay } from '../history/replay.ts';
 import { compareResourceVersions, resourceVersionIn, uidIn } from '../history/version.ts';
 import { formatPath, type Path } from '../json/path.ts';
 import type { Json } from '../json/value.ts';
-import { type StoredHistory, windowOf } from './advance.ts';
+import { type StoredHistory, windowOf } from './stored-history.ts';
 
 export interface BlamedField {
   path: string;

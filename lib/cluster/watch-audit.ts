@@ -1,5 +1,6 @@
 import { formatObject, objectKey, type Write } from '../audit/write.ts';
-import { advance, type StoredHistory } from '../auditor/advance.ts';
+import { advance } from '../auditor/advance.ts';
+import type { StoredHistory } from '../auditor/stored-history.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { Log } from './kind-watch.ts';

@@ -1,3 +1,4 @@
+import { uniform } from '../audit/uniform.ts';
 import type { Write } from '../audit/write.ts';
 import { applyDelta, type Delta, deltaOf } from '../json/delta.ts';
 import type { Json, JsonObject } from '../json/value.ts';
@@ -29,56 +30,39 @@ const basesAfter = (write: Write, bases: Bases): Bases => ({
   patch: write.verb === 'patch' ? (write.request ?? bases.patch) : bases.patch,
 });
 
-/** `known` are the first of them, if those were packed before. */
-export function pack(
-  writes: readonly Write[],
-  start: JsonObject | undefined,
-  known: readonly PackedWrite[] = [],
-): PackedWrite[] {
-  let bases: Bases = { response: start };
-  return writes.map((write, i) => {
-    const packed = known[i] ?? packOne(write, bases);
-    bases = basesAfter(write, bases);
+/** Packs a window's writes in turn. `start` is the version before the first. */
+export class Packer {
+  #bases: Bases;
+
+  constructor(start: JsonObject | undefined) {
+    this.#bases = { response: start };
+  }
+
+  asJson(writes: Write[]): string {
+    return JSON.stringify(writes.map((write) => this.#pack(write)));
+  }
+
+  #pack(write: Write): PackedWrite {
+    const bases = this.#bases;
+    const { request, response, managedFields } = write;
+    const packed = uniform(write) as PackedWrite;
+    packed.response = response && deltaOf(bases.response, response);
+    packed.managedFields = managedFields ? deltaOf(bases.managedFields, managedFields) : undefined;
+    if (request !== undefined) packed.request = deltaOf(requestBase(write, bases), request);
+    this.#bases = basesAfter(write, bases);
     return packed;
-  });
+  }
 }
 
-function packOne(write: Write, bases: Bases): PackedWrite {
-  const { request, response, managedFields, ...rest } = write;
-  const packed: PackedWrite = rest;
-  if (response) packed.response = deltaOf(bases.response, response);
-  if (managedFields) packed.managedFields = deltaOf(bases.managedFields, managedFields);
-  if (request !== undefined) packed.request = deltaOf(requestBase(write, bases), request);
-  return packed;
-}
-
-const texts = new WeakMap<PackedWrite, string>();
-
-/** Remembered, since a window is measured and stored again with each write that joins it. */
-export function packedAsJson(write: PackedWrite): string {
-  const text = texts.get(write) ?? JSON.stringify(write);
-  texts.set(write, text);
-  return text;
-}
-
-/** `known` are the first of them, if those were unpacked before. */
-export function unpack(
-  writes: readonly PackedWrite[],
-  start: JsonObject | undefined,
-  known: readonly Write[] = [],
-): Write[] {
+export function unpack(window: readonly PackedWrite[], start: JsonObject | undefined): Write[] {
   let bases: Bases = { response: start };
-  return writes.map((packed, i) => {
-    const write = known[i] ?? unpackOne(packed, bases);
+  return window.map((packed) => {
+    const { request, response, managedFields } = packed;
+    const write = uniform(packed as Write);
+    if (response !== undefined) write.response = applyDelta(bases.response, response) as JsonObject;
+    if (managedFields !== undefined) write.managedFields = applyDelta(bases.managedFields, managedFields) as string;
+    if (request !== undefined) write.request = applyDelta(requestBase(write, bases), request);
     bases = basesAfter(write, bases);
     return write;
   });
-}
-
-function unpackOne({ request, response, managedFields, ...rest }: PackedWrite, bases: Bases): Write {
-  const write: Write = rest;
-  if (response !== undefined) write.response = applyDelta(bases.response, response) as JsonObject;
-  if (managedFields !== undefined) write.managedFields = applyDelta(bases.managedFields, managedFields) as string;
-  if (request !== undefined) write.request = applyDelta(requestBase(write, bases), request);
-  return write;
 }

@@ -62,7 +62,7 @@ export async function auditWrites(
       }
     }
     const records = await store.readFindings(steps.flatMap(({ result }) => [...result.touched, ...result.withdrawn]));
-    const updates = steps.map((step) => toUpdate(step, records, moment));
+    const updates = toUpdates(steps, records, moment);
     const lost = new Set(await store.commit(updates, counted));
     if (lost.size === 0) return { failed };
     pending = new Map([...pending].filter(([key]) => lost.has(key)));
@@ -70,29 +70,41 @@ export async function auditWrites(
   throw new StoreUnavailable(`other writers keep changing ${pending.size} of the batch's objects`);
 }
 
-function toUpdate(step: Step, records: Map<string, FindingRecord>, moment: Moment): ObjectUpdate {
-  const { key, first, revision, result } = step;
-  const touched = new Set(result.touched);
+function toUpdates(steps: Step[], records: Map<string, FindingRecord>, moment: Moment): ObjectUpdate[] {
+  const { config, now } = moment;
+  const expiresAt = isoTime(now + config.retention.historyDays * DAY);
+  const { day, expiresAt: countedUntil } = blankActivity('', config, now);
+  return steps.map((step) => {
+    const { key, first, revision, result } = step;
+    return {
+      key,
+      cluster: first.cluster,
+      object: first.object,
+      revision,
+      history: result.history,
+      part: result.part,
+      expiresAt: result.live ? undefined : expiresAt,
+      findings: changedFindings(step, records, moment),
+      timeline: result.timeline,
+      retracted: result.retracted,
+      timelineExpiresAt: expiresAt,
+      activity: { cluster: first.cluster, day, expiresAt: countedUntil, coverage: result.coverage },
+    };
+  });
+}
+
+function changedFindings(
+  { first, result }: Step,
+  records: Map<string, FindingRecord>,
+  moment: Moment,
+): FindingRecord[] {
   // The core remembers a finding for as long as its object lives. One that retention has dropped returns only by recurring.
-  const horizon = Date.parse(first.time) - moment.config.retention.findingDays * DAY;
-  const isKept = ({ id, lastSeen }: Finding): boolean => records.has(id) || Date.parse(lastSeen) > horizon;
-  const expiresAt = isoTime(moment.now + moment.config.retention.historyDays * DAY);
-  return {
-    key,
-    cluster: first.cluster,
-    object: first.object,
-    revision,
-    history: result.history,
-    expiresAt: result.live ? undefined : expiresAt,
-    findings: [
-      ...result.findings
-        .filter((finding) => touched.has(finding.id) && isKept(finding))
-        .map((finding) => observed(records.get(finding.id), finding, moment)),
-      ...result.withdrawn.flatMap((id) => records.get(id) ?? []).map((record) => withdrawn(record, moment)),
-    ],
-    timeline: result.timeline,
-    retracted: result.retracted,
-    timelineExpiresAt: expiresAt,
-    activity: { ...blankActivity(first.cluster, moment.config, moment.now), coverage: result.coverage },
-  };
+  const isKept = ({ id, lastSeen }: Finding): boolean =>
+    records.has(id) || Date.parse(first.time) - Date.parse(lastSeen) < moment.config.retention.findingDays * DAY;
+  return [
+    ...result.findings
+      .filter((finding) => result.touched.includes(finding.id) && isKept(finding))
+      .map((finding) => observed(records.get(finding.id), finding, moment)),
+    ...result.withdrawn.flatMap((id) => records.get(id) ?? []).map((record) => withdrawn(record, moment)),
+  ];
 }

@@ -20,15 +20,15 @@ export interface Activity {
 /** The sum of at least one part of one cluster's activity. It takes the latest day. */
 export function sumActivity(parts: Activity[]): Activity {
   const tally = new CoverageTally();
-  const sum = parts.reduce((a, b) => ({
-    ...(a.day > b.day ? a : b),
-    events: (a.events ?? 0) + (b.events ?? 0),
-    damaged: (a.damaged ?? 0) + (b.damaged ?? 0),
-    heardAt: (a.heardAt ?? '') > (b.heardAt ?? '') ? a.heardAt : b.heardAt,
-    lastDamaged: later(a.lastDamaged, b.lastDamaged),
-    watcher: later(a.watcher, b.watcher),
-  }));
-  for (const { coverage } of parts) if (coverage) tally.add(coverage);
+  const sum = { ...parts.reduce((a, b) => (a.day > b.day ? a : b)), events: 0, damaged: 0 };
+  for (const part of parts) {
+    sum.events += part.events ?? 0;
+    sum.damaged += part.damaged ?? 0;
+    if (part.heardAt && part.heardAt > (sum.heardAt ?? '')) sum.heardAt = part.heardAt;
+    sum.lastDamaged = later(sum.lastDamaged, part.lastDamaged);
+    sum.watcher = later(sum.watcher, part.watcher);
+    if (part.coverage) tally.add(part.coverage);
+  }
   return { ...sum, coverage: tally.total() };
 }
 

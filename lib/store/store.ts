@@ -1,5 +1,5 @@
 import type { ObjectRef } from '../audit/write.ts';
-import type { StoredHistory } from '../auditor/advance.ts';
+import type { HistoryPart, StoredHistory } from '../auditor/stored-history.ts';
 import type { TimelineEntry } from '../auditor/timeline-entry.ts';
 import type { Activity } from './activity.ts';
 import type { FindingFilter } from './filter.ts';
@@ -43,7 +43,9 @@ export interface Store {
   writeAlertState(state: AlertState): Promise<boolean>;
 }
 
-export class StoreUnavailable extends Error {}
+export class StoreUnavailable extends Error {
+  override name = 'StoreUnavailable';
+}
 
 export interface HistoryRecord {
   revision: number;
@@ -57,6 +59,8 @@ export interface ObjectUpdate extends HistoryRecord {
   key: string;
   cluster: string;
   object: ObjectRef;
+  /** For a store that would rather not write all of `history` again. */
+  part?: HistoryPart;
   /** Most often none. */
   findings: FindingRecord[];
   /** Each replaces the entry with its key. */

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type Advance, advance, historyAsJson, MOST_WINDOW_BYTES, windowOf } from '../../lib/auditor/advance.ts';
+import { type Advance, advance } from '../../lib/auditor/advance.ts';
 import { auditObject } from '../../lib/auditor/audit-object.ts';
 import { CoverageTally } from '../../lib/auditor/coverage.ts';
+import { windowOf, withAdditions } from '../../lib/auditor/stored-history.ts';
+import { MOST_WINDOW_BYTES } from '../../lib/auditor/window-pass.ts';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../lib/config/settings.ts';
 import { controller, finalizers, helm, labels, Story } from '../story.ts';
 import { CAREFUL, CARELESS, disordered, storiesOf } from './world.ts';
@@ -88,38 +90,45 @@ describe('a stored history', () => {
     );
   });
 
-  it('is the same JSON when its window is put together from remembered text', () => {
+  it('is what its parts add up to', () => {
+    const cases = anyStory.chain(({ writes }) => fc.oneof(fc.constant(writes), disordered(writes)));
     fc.assert(
-      fc.property(anyStory, fc.constantFrom(narrow, DEFAULT_SETTINGS), ({ writes }, settings) => {
-        const checked = (history) => {
-          expect(JSON.parse(historyAsJson(history))).toEqual(asStored(history));
-          return history;
-        };
-        feed(
-          writes.map((write) => [write]),
-          settings,
-          checked,
-        );
+      fc.property(cases, fc.constantFrom(narrow, DEFAULT_SETTINGS), (writes, settings) => {
+        let [held, parts] = [undefined, []];
+        for (const write of writes) {
+          const { history, part, changed } = advance(held, [write], settings);
+          if (!changed) continue;
+          [held, parts] = [history, [...(part.isWhole ? [] : parts), JSON.parse(part.json)]];
+          expect(withAdditions(parts[0], parts.slice(1))).toEqual(asStored(history));
+        }
       }),
-      { ...seeded, numRuns: 10 },
+      { ...seeded, numRuns: 25 },
     );
   });
 
-  it('does not unpack the whole window again for each write that it is held through', () => {
+  it('asks a store for no more than the new write, while it is held', () => {
     const { writes } = claimed().times(3, (story, i) => story.merge(balancer, labels({ n: `${i}` })));
-    const { history } = feed(
-      writes.map((write) => [write]),
-      DEFAULT_SETTINGS,
-      (held) => held,
-    );
-    expect(windowOf(history)[3]).toBe(windowOf(history)[3]);
+    const held = advance(undefined, writes.slice(0, -1), DEFAULT_SETTINGS).history;
+    const { history, part } = advance(held, writes.slice(-1), DEFAULT_SETTINGS);
+    expect(part.isWhole).toBe(false);
+    expect(JSON.parse(part.json).window).toMatchObject([{ auditID: writes.at(-1).auditID }]);
     expect(asStored(windowOf(history))).toEqual(asStored(writes));
+  });
+
+  it('is evaluated anew when a later write turns out to have made an earlier version', () => {
+    const [create, add, remove, replace] = claimed()
+      .lockedMerge(dns, finalizers())
+      .merge(balancer, finalizers('lb.io/x')).writes;
+    const early = advance(undefined, [create, add, { ...replace, time: remove.time }], DEFAULT_SETTINGS);
+    const slow = advance(early.history, [{ ...remove, time: replace.time }], DEFAULT_SETTINGS);
+    expect(slow).toMatchObject({ withdrawn: [early.findings[0].id], part: { isWhole: true } });
   });
 
   it('can be advanced again when the first result was not stored', () => {
     const { writes } = new Story('Bucket').create(helm(), {}).lockedMerge(controller('dns'), finalizers('dns.io/x'));
     const { history } = advance(undefined, writes.slice(0, 1), DEFAULT_SETTINGS);
-    expect(advance(history, writes, DEFAULT_SETTINGS)).toEqual(advance(history, writes, DEFAULT_SETTINGS));
+    const again = () => asStored({ ...advance(history, writes.slice(1), DEFAULT_SETTINGS), part: undefined });
+    expect(again()).toEqual(again());
   });
 
   const [dns, balancer] = [controller('dns'), controller('balancer')];

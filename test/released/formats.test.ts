@@ -23,16 +23,19 @@ async function losses(store) {
   return items.map(({ finding, status }) => summary(findingSchema.parse(finding), status)).sort();
 }
 
-describe.each(['format-1'])('%s', (name) => {
-  const recorded = (file) => gunzipSync(readFileSync(new URL(`${name}/${file}.gz`, import.meta.url)));
-  function recordedAws() {
-    const { items, records } = deserialize(recorded('aws.v8'));
-    return Object.assign(mockAws(), { items, records });
-  }
+const recorded = (file) => gunzipSync(readFileSync(new URL(`${file}.gz`, import.meta.url)));
+const recordedSqlite = (name) => openSqliteStore(save(`${name}.db`, recorded(`${name}/sqlite.db`)));
 
+function recordedAws(name) {
+  const { items, records } = deserialize(recorded(`${name}/aws.v8`));
+  return Object.assign(mockAws(), { items, records });
+}
+
+describe('what a release stored', () => {
   it.each([
-    ['SQLite', () => openSqliteStore(save(`${name}.db`, recorded('sqlite.db')))],
-    ['DynamoDB', () => dynamoStore(recordedAws().openTable())],
+    ['SQLite 1', () => recordedSqlite('format-1')],
+    ['SQLite 2', () => recordedSqlite('sqlite-2')],
+    ['DynamoDB 1', () => dynamoStore(recordedAws('format-1').openTable())],
   ])('in %s keeps its findings, silences, timelines, windows and checkpoints', async (_, open) => {
     const store = open();
     expect(await losses(store)).toEqual(['web open backup']);
@@ -46,7 +49,7 @@ describe.each(['format-1'])('%s', (name) => {
   });
 
   it('on the stream is audited', async () => {
-    const { records, bucket } = recordedAws();
+    const { records, bucket } = recordedAws('format-1');
     const { writes } = await decodeRecord(Buffer.from(records[0].kinesis.data, 'base64'), bucket);
     const service = testService();
     await auditWrites(service, writes);

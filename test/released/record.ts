@@ -1,5 +1,6 @@
 // Records what this release stores, for formats.test.ts: `npx tsx test/released/record.ts NAME`.
-// Run it once for each new format. A recording stands for users' data, so it is never made again.
+// Run it once for each new format, and keep the file whose format is new.
+// A recording stands for users' data, so it is never made again.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { serialize } from 'node:v8';
@@ -16,7 +17,9 @@ const folder = fileURLToPath(new URL(`${process.argv[2]}/`, import.meta.url));
 mkdirSync(folder);
 
 async function fill(store) {
-  await auditWrites({ ...testService(), store }, writesOf(STORED));
+  const service = { ...testService(), store };
+  // One at a time, so that histories are stored in parts.
+  for (const write of writesOf(STORED)) await auditWrites(service, [write]);
   await store.writeSilence(SILENCE);
 }
 

@@ -78,4 +78,15 @@ export const MIGRATIONS = [
 
   CREATE TABLE alert_state (key TEXT PRIMARY KEY, revision INTEGER NOT NULL, expires_at TEXT, state TEXT NOT NULL);
   `,
+  `
+  -- A history is its first part, with the later ones as additions. A busy object is not written whole at each commit.
+  CREATE TABLE history_parts (
+    object INTEGER NOT NULL REFERENCES histories ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    part TEXT NOT NULL,
+    UNIQUE (object, revision)
+  );
+  INSERT INTO history_parts SELECT id, revision, history FROM histories;
+  ALTER TABLE histories DROP COLUMN history;
+  `,
 ];

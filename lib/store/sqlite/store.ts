@@ -1,20 +1,16 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { LRUCache } from 'lru-cache';
-import { historyAsJson } from '../../auditor/advance.ts';
 import type { TimelineEntry } from '../../auditor/timeline-entry.ts';
 import { Refusal } from '../../refusal.ts';
-import { type Activity, sumActivity, sumByDay } from '../activity.ts';
+import type { Activity } from '../activity.ts';
 import type { FindingFilter } from '../filter.ts';
 import type { FindingRecord, Silence } from '../records.ts';
 import type { AlertState, BugTally, HistoryRecord, ObjectUpdate, Page, PageRequest, Store } from '../store.ts';
+import { type CommitRows, commitRows, type ObjectRows, rowsOf } from './commit.ts';
 import { Connection } from './connection.ts';
-import { microseconds, searchFindings, tallyBugs } from './finding-search.ts';
+import { follows, writeFinding } from './finding-rows.ts';
+import { searchFindings, tallyBugs } from './finding-search.ts';
+import { HeldHistories } from './held-histories.ts';
 import { prune } from './retention.ts';
-
-/** A commit appends its counts. This many rows of one cluster and day are folded into one. */
-const MAX_ACTIVITY_ROWS = 32;
-/** In characters of JSON. */
-const MAX_HELD = 12 * 1024 * 1024;
 
 /** Creates or migrates the file as needed, unless it is only to be read. */
 export function openSqliteStore(file: string, { readOnly = false } = {}): SqliteStore {
@@ -31,46 +27,35 @@ export function openSqliteStore(file: string, { readOnly = false } = {}): Sqlite
 /** Each call is one durable transaction. */
 export class SqliteStore implements Store {
   readonly #db: Connection;
-  /** Recent histories as last committed. They need no parsing, and the core can go on from where it left them. */
-  readonly #held = new LRUCache<string, HistoryRecord & { id: number }>({ maxSize: MAX_HELD });
+  readonly #histories: HeldHistories;
+  readonly commitRows: CommitRows;
 
-  constructor(connection: Connection) {
+  /** A store that only reads the file can commit through the `commitRows` of one that writes it. */
+  constructor(connection: Connection, commit: CommitRows = async (...rows) => commitRows(connection, ...rows)) {
     this.#db = connection;
+    this.#histories = new HeldHistories(connection);
+    this.commitRows = commit;
   }
 
   async readHistories(keys: string[]): Promise<Map<string, HistoryRecord>> {
     const records = new Map<string, HistoryRecord>();
     for (const key of keys) {
-      const held = this.#held.get(key);
-      const row = this.#db.row<[number, string | null, string | null]>(
-        'SELECT revision, expires_at, iif(id = ? AND revision = ?, NULL, history) FROM histories WHERE key = ?',
-        held?.id ?? null,
-        held?.revision ?? null,
-        key,
-      );
-      if (!row) continue;
-      const [revision, expiresAt, text] = row;
-      records.set(key, {
-        revision,
-        expiresAt: expiresAt ?? undefined,
-        history: text ? JSON.parse(text) : held?.history,
-      });
+      const record = this.#histories.read(key);
+      if (record) records.set(key, record);
     }
     return records;
   }
 
   async commit(updates: ObjectUpdate[], activity: Activity[]): Promise<string[]> {
-    const results = this.#db.transaction(() => {
-      const results = updates.map((update) => ({ update, written: this.#update(update) }));
-      const counted = results.filter(({ written }) => written).map(({ update }) => update.activity);
-      for (const sum of sumByDay([...activity, ...counted])) this.#addActivity(sum);
-      return results;
-    });
-    for (const { update, written } of results) {
-      const { key, revision, history } = update;
-      if (written) this.#held.set(key, { id: written.id, revision, history }, { size: written.size });
+    const objects = updates.map(rowsOf);
+    const ids = await this.commitRows(objects, activity);
+    const lost: string[] = [];
+    for (const [i, update] of updates.entries()) {
+      const id = ids[i];
+      if (id) this.#histories.hold(update.key, id, update, (objects[i] as ObjectRows).part);
+      else lost.push(update.key);
     }
-    return results.filter(({ written }) => !written).map(({ update }) => update.key);
+    return lost;
   }
 
   async listTimeline(key: string, { limit, after = '~' }: PageRequest): Promise<Page<TimelineEntry>> {
@@ -101,7 +86,7 @@ export class SqliteStore implements Store {
     return this.#db.transaction(() => {
       const lost: string[] = [];
       for (const record of records) {
-        if (this.#follows(record)) this.#writeFinding(record);
+        if (follows(this.#db, record)) writeFinding(this.#db, record);
         else lost.push(record.finding.id);
       }
       return lost;
@@ -151,79 +136,6 @@ export class SqliteStore implements Store {
 
   close(): void {
     this.#db.close();
-  }
-
-  #update(update: ObjectUpdate): { id: number; size: number } | undefined {
-    const { key, revision, history, expiresAt, findings, timeline, retracted, timelineExpiresAt } = update;
-    if (!findings.every((record) => this.#follows(record))) return undefined;
-    const text = historyAsJson(history);
-    const written = this.#db.row<[number]>(
-      revision === 1
-        ? 'INSERT OR IGNORE INTO histories (key, revision, expires_at, history) VALUES (?, ?, ?, ?) RETURNING id'
-        : 'UPDATE histories SET revision = ?2, expires_at = ?3, history = ?4 WHERE key = ?1 AND revision = ?2 - 1 RETURNING id',
-      key,
-      revision,
-      expiresAt ?? null,
-      text,
-    );
-    if (!written) return undefined;
-    for (const record of findings) this.#writeFinding(record);
-    for (const entry of retracted) this.#db.run('DELETE FROM timeline WHERE object = ? AND key = ?', written[0], entry);
-    for (const entry of timeline) {
-      const row = [written[0], entry.key, timelineExpiresAt, JSON.stringify(entry)];
-      this.#db.run('REPLACE INTO timeline VALUES (?, ?, ?, ?)', ...row);
-    }
-    return { id: written[0], size: text.length };
-  }
-
-  #follows({ finding, revision }: FindingRecord): boolean {
-    const [stored = 0] = this.#db.row<[number]>('SELECT revision FROM findings WHERE id = ?', finding.id) ?? [];
-    return revision === stored + 1;
-  }
-
-  #writeFinding(record: FindingRecord): void {
-    const { id, cluster, object, firstSeen, lastSeen } = record.finding;
-    const [serial] = this.#db.row(
-      `INSERT INTO findings (id, position, placed, cluster, namespace, name, revision, facet, first_seen, last_seen,
-         alert_due_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-       ON CONFLICT (id) DO UPDATE SET revision = ?7, facet = ?8, first_seen = ?9, last_seen = ?10, alert_due_at = ?11,
-         expires_at = ?12
-       RETURNING serial`,
-      id,
-      record.position,
-      microseconds(record.position.split(' ')[0] as string),
-      cluster,
-      object.namespace ?? '',
-      object.name,
-      record.revision,
-      this.#facetOf(record),
-      microseconds(firstSeen),
-      microseconds(lastSeen),
-      record.alertDueAt ?? null,
-      record.expiresAt,
-    ) as [number];
-    this.#db.run('REPLACE INTO finding_records VALUES (?, ?)', serial, JSON.stringify(record));
-  }
-
-  #facetOf({ finding: { bug, rule, severity, object, actor }, status }: FindingRecord): number {
-    const columns = '(bug, rule, severity, status, resource, user, manager, webhook)';
-    const values = [bug, rule, severity, status, object.resource, actor.user, actor.manager, actor.webhook ?? ''];
-    const row =
-      this.#db.row(`SELECT id FROM facets WHERE ${columns} = (?, ?, ?, ?, ?, ?, ?, ?)`, ...values) ??
-      this.#db.row(`INSERT INTO facets ${columns} VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, ...values);
-    return (row as [number])[0];
-  }
-
-  #addActivity(part: Activity): void {
-    const { day, cluster } = part;
-    const ofTheDay = 'FROM activity WHERE day = ? AND cluster = ?';
-    const [rows = 0] = this.#db.row<[number]>(`SELECT count(*) ${ofTheDay}`, day, cluster) ?? [];
-    let sum = part;
-    if (rows >= MAX_ACTIVITY_ROWS) {
-      sum = sumActivity([...this.#db.all<Activity>(`SELECT activity AS json ${ofTheDay}`, day, cluster), part]);
-      this.#db.run(`DELETE ${ofTheDay}`, day, cluster);
-    }
-    this.#db.run('INSERT INTO activity VALUES (?, ?, ?, ?)', day, cluster, sum.expiresAt, JSON.stringify(sum));
   }
 }
 

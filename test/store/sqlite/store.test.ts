@@ -2,11 +2,15 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, it } from 'vitest';
+import { objectKey } from '../../../lib/audit/write.ts';
+import { auditWrites } from '../../../lib/pipeline/pipeline.ts';
 import { Connection } from '../../../lib/store/sqlite/connection.ts';
 import { MIGRATIONS } from '../../../lib/store/sqlite/migrations.ts';
 import { openSqliteStore, SqliteStore } from '../../../lib/store/sqlite/store.ts';
 import { StoreUnavailable } from '../../../lib/store/store.ts';
 import { scratchFolder } from '../../cli/run.ts';
+import { lostFinalizer, testService } from '../../pipeline/service.ts';
+import { writesOf } from '../../released/contents.ts';
 import { storeContract } from '../contract.ts';
 import { activity, finding, record, timelineEntry, update } from '../records.ts';
 
@@ -36,6 +40,24 @@ describe('the file', () => {
     expect(await read()).toBe(first.history);
     await theirs.commit([second], []);
     expect(await read()).toEqual(second.history);
+  });
+
+  it('keeps a held history in parts, which open as one, until it is written whole or expires', async () => {
+    const file = join(dir, 'parts.db');
+    const service = { ...testService(), store: openSqliteStore(file) };
+    const parts = () => new Connection(file).row('SELECT count(*) FROM history_parts')[0];
+    const [first, second, third] = writesOf(lostFinalizer());
+    const key = objectKey(first.cluster, first.object);
+    const read = async (store) => JSON.stringify((await store.readHistories([key])).get(key).history.window);
+
+    for (const write of [first, third]) await auditWrites(service, [write]);
+    expect([parts(), await read(openSqliteStore(file))]).toEqual([2, await read(service.store)]);
+    await auditWrites(service, [second]);
+    expect([parts(), await read(openSqliteStore(file))]).toEqual([1, await read(service.store)]);
+
+    await service.store.commit([update('web', 4, { key, expiresAt: '2026-01-15T00:00:00.000Z' })], []);
+    service.store.prune('2026-01-16T00:00:00.000Z');
+    expect(parts()).toBe(0);
   });
 
   it('is migrated step by step, and a step that fails changes nothing', async () => {

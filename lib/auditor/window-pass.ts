@@ -1,0 +1,90 @@
+// Runs the auditor over a stored history and its new writes: from the checkpoint, or from where it last stopped.
+import type { Write } from '../audit/write.ts';
+import type { Settings } from '../config/settings.ts';
+import { distinct, inServerOrder, ServerOrder, type Timed } from '../history/order.ts';
+import { Packer } from '../history/packing.ts';
+import type { Step } from '../history/step.ts';
+import { Auditor, type Checkpoint } from './auditor.ts';
+import { type StoredHistory, windowOf } from './stored-history.ts';
+import { cutOf } from './window-cut.ts';
+
+/** The size at which a window is cut short whatever the settings say. */
+export const MOST_WINDOW_BYTES = 8 * 2 ** 20;
+
+/** All that it takes to go on from the end of a window without looking at it again. */
+interface Bookmark {
+  settings: Settings;
+  auditor: Auditor;
+  order: ServerOrder;
+  packer: Packer;
+  /** The times of the window's writes. */
+  times: Timed[];
+  /** The window as JSON: a list of packed writes from each pass. */
+  texts: string[];
+}
+
+export interface Pass {
+  bookmark: Bookmark;
+  /** The window's writes that were evaluated again. */
+  again: Write[];
+  /** Those and the new ones, by time. */
+  writes: Write[];
+  steps: Step[];
+  /** How many of `writes` went into the checkpoint. */
+  cut: number;
+  checkpoint: Checkpoint | undefined;
+  /** The writes only joined the end of the window. */
+  isResumed: boolean;
+}
+
+/** They last for as long as a host holds that very history. */
+const bookmarks = new WeakMap<StoredHistory, Bookmark>();
+
+export function remember(history: StoredHistory, { bookmark, writes }: Pass): void {
+  // A watched version is joined to its audit event, which may come at any later time.
+  if (!writes.some((write) => write.watched)) bookmarks.set(history, bookmark);
+}
+
+export const passOver = (known: StoredHistory, writes: Write[], settings: Settings): Pass =>
+  resume(known, distinct(writes), settings) ?? evaluate(known, writes, settings);
+
+/** Nearly every write comes after all that its history has. */
+function resume(known: StoredHistory, writes: Write[], settings: Settings): Pass | undefined {
+  const last = bookmarks.get(known);
+  const end = last?.times.at(-1)?.time ?? '';
+  if (last?.settings !== settings || writes.some(({ time, watched }) => watched || time <= end)) return;
+  const times = last.times.concat(timesOf(writes));
+  if (cutOf(times, settings.history) > 0) return;
+
+  // It moves on, whether or not the result is stored.
+  bookmarks.delete(known);
+  const { auditor, order, packer } = last;
+  const ordered = order.of(writes);
+  const texts = [...last.texts, packer.asJson(writes)];
+  if (!order.hasOnlyGrown || texts.reduce((sum, { length }) => sum + length, 0) > MOST_WINDOW_BYTES) return;
+  const steps = ordered.map((write) => auditor.step(write));
+  const bookmark = { settings, auditor, order, packer, times, texts };
+  return { bookmark, again: [], writes, steps, cut: 0, checkpoint: known.checkpoint, isResumed: true };
+}
+
+const timesOf = (writes: Write[]): Timed[] => writes.map(({ time }) => ({ time }));
+
+function evaluate(known: StoredHistory, added: Write[], settings: Settings): Pass {
+  const again = windowOf(known);
+  const writes = distinct([...again, ...added]);
+  for (let cut = cutOf(writes, settings.history); ; cut += Math.ceil((writes.length - cut) / 2)) {
+    const auditor = new Auditor(settings, known.checkpoint);
+    const steps = inServerOrder(writes.slice(0, cut)).map((write) => auditor.step(write));
+    const checkpoint = cut > 0 ? auditor.checkpoint() : known.checkpoint;
+
+    const open = writes.slice(cut);
+    const packer = new Packer(checkpoint?.state.version?.object);
+    const text = packer.asJson(open);
+    if (text.length > MOST_WINDOW_BYTES && open.length > 1) continue;
+
+    const order = new ServerOrder();
+    for (const write of order.of(open)) steps.push(auditor.step(write));
+    const bookmark = { settings, auditor, order, packer, times: timesOf(open), texts: [text] };
+    return { bookmark, again, writes, steps, cut, checkpoint, isResumed: false };
+  }
+}
