@@ -1,12 +1,12 @@
 // Runs the auditor over a stored history and its new writes: from the checkpoint, or from where it last stopped.
 import type { Write } from '../audit/write.ts';
 import type { Settings } from '../config/settings.ts';
-import { distinct, inServerOrder, ServerOrder, type Timed } from '../history/order.ts';
+import { distinct, inServerOrder, ServerOrder } from '../history/order.ts';
 import { Packer } from '../history/packing.ts';
 import type { Step } from '../history/step.ts';
 import { Auditor, type Checkpoint } from './auditor.ts';
 import { type StoredHistory, windowOf } from './stored-history.ts';
-import { cutOf } from './window-cut.ts';
+import { capacityOf, cutOf } from './window-cut.ts';
 
 /** The size at which a window is cut short whatever the settings say. */
 export const MOST_WINDOW_BYTES = 8 * 2 ** 20;
@@ -17,8 +17,8 @@ interface Bookmark {
   auditor: Auditor;
   order: ServerOrder;
   packer: Packer;
-  /** The times of the window's writes. */
-  times: Timed[];
+  /** The time of the window's last write. */
+  end: string;
   /** The window as JSON: a list of packed writes from each pass. */
   texts: string[];
 }
@@ -51,10 +51,9 @@ export const passOver = (known: StoredHistory, writes: Write[], settings: Settin
 /** Nearly every write comes after all that its history has. */
 function resume(known: StoredHistory, writes: Write[], settings: Settings): Pass | undefined {
   const last = bookmarks.get(known);
-  const end = last?.times.at(-1)?.time ?? '';
-  if (last?.settings !== settings || writes.some(({ time, watched }) => watched || time <= end)) return;
-  const times = last.times.concat(timesOf(writes));
-  if (cutOf(times, settings.history) > 0) return;
+  if (last?.settings !== settings || writes.some(({ time, watched }) => watched || time <= last.end)) return;
+  // Folding old writes means evaluating the window anew, so it waits until the window is full.
+  if (known.reported.length + writes.length > capacityOf(settings.history)) return;
 
   // It moves on, whether or not the result is stored.
   bookmarks.delete(known);
@@ -63,11 +62,9 @@ function resume(known: StoredHistory, writes: Write[], settings: Settings): Pass
   const texts = [...last.texts, packer.asJson(writes)];
   if (!order.hasOnlyGrown || texts.reduce((sum, { length }) => sum + length, 0) > MOST_WINDOW_BYTES) return;
   const steps = ordered.map((write) => auditor.step(write));
-  const bookmark = { settings, auditor, order, packer, times, texts };
+  const bookmark = { settings, auditor, order, packer, end: writes.at(-1)?.time ?? last.end, texts };
   return { bookmark, again: [], writes, steps, cut: 0, checkpoint: known.checkpoint, isResumed: true };
 }
-
-const timesOf = (writes: Write[]): Timed[] => writes.map(({ time }) => ({ time }));
 
 function evaluate(known: StoredHistory, added: Write[], settings: Settings): Pass {
   const again = windowOf(known);
@@ -84,7 +81,7 @@ function evaluate(known: StoredHistory, added: Write[], settings: Settings): Pas
 
     const order = new ServerOrder();
     for (const write of order.of(open)) steps.push(auditor.step(write));
-    const bookmark = { settings, auditor, order, packer, times: timesOf(open), texts: [text] };
+    const bookmark = { settings, auditor, order, packer, end: open.at(-1)?.time ?? '', texts: [text] };
     return { bookmark, again, writes, steps, cut, checkpoint, isResumed: false };
   }
 }

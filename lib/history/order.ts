@@ -69,15 +69,13 @@ function tierOf(write: Write, resourceVersion: string): number {
   return resourceVersionIn(write.request) === resourceVersion ? 2 : 1;
 }
 
-export type Timed = Pick<Write, 'time'>;
-
 const PAUSE_MS = 1000;
 
 /**
  * Where to cut writes that are sorted by time, at `most` or before it: in a pause, if there is one, since writes that
  * are close in time may yet have to trade places.
  */
-export function cutAtPause(byTime: readonly Timed[], most: number, least: number): number {
+export function cutAtPause(byTime: readonly Write[], most: number, least: number): number {
   const timeAt = (index: number): number => Date.parse(byTime[index]?.time ?? '');
   for (let cut = most; cut > Math.max(least, 0); cut--) if (timeAt(cut) - timeAt(cut - 1) >= PAUSE_MS) return cut;
   return Math.max(least, 0);

@@ -77,7 +77,11 @@ describe('a stored history', () => {
     const inTurn = (writes) => fc.oneof(fc.constant(writes), disordered(writes));
     const cases = fc.tuple(
       anyStory.chain(({ writes }) => inTurn(writes)),
-      fc.constantFrom(narrow, DEFAULT_SETTINGS),
+      // Windows that are never cut for age, which a held history puts off.
+      fc.constantFrom(
+        settingsSchema.parse({ history: { minWrites: 2, minutes: 1e6, maxWrites: 4 } }),
+        settingsSchema.parse({ history: { minutes: 1e6 } }),
+      ),
     );
     const outcome = ({ stored, timeline, coverage, history }) =>
       asStored([stored, [...timeline], byKey(coverage.counts), coverage.gaps, history.reported]);
@@ -87,6 +91,26 @@ describe('a stored history', () => {
         expect(outcome(feed(batches, settings, (history) => history))).toEqual(outcome(feed(batches, settings)));
       }),
       { ...seeded, numRuns: 25 },
+    );
+  });
+
+  it('gives what a scan gives while it is held, and stays within its bound', () => {
+    const bounded = (history) => {
+      expect(history.window.length).toBeLessThanOrEqual(narrow.history.maxWrites);
+      return history;
+    };
+    fc.assert(
+      fc.property(anyStory, ({ writes }) =>
+        expectSameAsScan(
+          feed(
+            writes.map((write) => [write]),
+            narrow,
+            bounded,
+          ),
+          writes,
+        ),
+      ),
+      seeded,
     );
   });
 
