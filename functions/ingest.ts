@@ -8,6 +8,7 @@ import { log, openProducer, redactorOf, withSecrets } from '../lib/aws/deploymen
 import { withEnvironment } from '../lib/config/environment.ts';
 import { loadConfig } from '../lib/config/load.ts';
 import { intake } from '../lib/pipeline/intake.ts';
+import { receiverOf } from '../lib/pipeline/receive.ts';
 import { sumByDay } from '../lib/store/activity.ts';
 
 const file = await loadConfig();
@@ -17,7 +18,8 @@ const prepared = withSecrets('ingest', (secrets) => {
   const config = withEnvironment({ ...file, tokens: { ...file.tokens, api: [] } }, secrets);
   const redactor = redactorOf(config, secrets);
   const app = createApp({ access: tokenAccess(config, secrets), log });
-  serveIngest(app, { config, clock: Date.now, redactor, accept: (taken) => producer.send(taken) });
+  const host = { config, clock: Date.now, redactor };
+  serveIngest(app, { ...host, receiver: receiverOf(host, (taken) => producer.send(taken)) });
   return { redactor, serve: handle(app) };
 });
 

@@ -1,9 +1,14 @@
-// Bundles the command line, the library and the scan worker into dist/.
+// Bundles the command line, the library and their worker threads into dist/.
 import { build } from 'esbuild';
 
 await import('./build-page.ts');
 await build({
-  entryPoints: { cli: 'lib/cli/main.ts', index: 'lib/index.ts', 'scan-worker': 'lib/scan/worker.ts' },
+  entryPoints: {
+    cli: 'lib/cli/main.ts',
+    index: 'lib/index.ts',
+    'scan-worker': 'lib/scan/worker.ts',
+    'audit-worker': 'lib/serve/audit-worker.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -1,12 +1,11 @@
 import type { ReadableStream } from 'node:stream/web';
 import { bodyLimit } from 'hono/body-limit';
 import pLimit from 'p-limit';
-import { formatMiB, TooLarge } from '../audit/limits.ts';
-import { type Batch, readBatch } from '../audit/read.ts';
-import type { Redactor } from '../audit/redact.ts';
+import { formatMiB, MAX_BATCH_BYTES, TooLarge } from '../audit/limits.ts';
 import { clusterNamed } from '../config/clusters.ts';
 import type { Config } from '../config/config.ts';
-import { type Intake, intake, watcherReport } from '../pipeline/intake.ts';
+import { watcherReport } from '../pipeline/intake.ts';
+import type { Receipt, Receiver } from '../pipeline/receive.ts';
 import type { Clock } from '../pipeline/service.ts';
 import type { Grant } from './access.ts';
 import type { App } from './app.ts';
@@ -16,26 +15,18 @@ import { postEvents, putWatcher } from './routes.ts';
 export interface Ingest {
   config: Config;
   clock: Clock;
-  redactor: Redactor;
-  /** Resolves once the batch is durable. */
-  accept(batch: Intake): Promise<void>;
+  receiver: Receiver;
   /** As sent. */
   maxBodyBytes?: number;
 }
 
 const MIB = 1024 * 1024;
-/** As sent, and again once inflated. */
-const MAX_BATCH_BYTES = 64 * MIB;
 /** Requests wait as the bytes that were sent, which are smallest. Only a few at a time are inflated and parsed. */
 const MAX_WAITING_REQUESTS = 256;
 const PARSED_AT_ONCE = 4;
-const DAMAGE_SHOWN = 10;
 
 /** Adds the routes that need an ingest token. */
-export function serveIngest(
-  app: App,
-  { config, clock, redactor, accept, maxBodyBytes = MAX_BATCH_BYTES }: Ingest,
-): void {
+export function serveIngest(app: App, { config, clock, receiver, maxBodyBytes = MAX_BATCH_BYTES }: Ingest): void {
   const inTurn = pLimit(PARSED_AT_ONCE);
   const held = { requests: 0, bytes: 0 };
 
@@ -73,21 +64,11 @@ export function serveIngest(
 
   app.openapi(postEvents, async (c) => {
     const cluster = permitted(c.var.grant, c.req.valid('param').cluster);
-    const receipt = await withBody(c.req.raw, async (body) => {
-      const options = { cluster, forceCluster: true, redactor, maxInflatedBytes: MAX_BATCH_BYTES };
-      const batch = await readBatch(body, options).catch((error: Error) => {
-        throw error instanceof TooLarge ? new ProblemError(413, error.message) : error;
-      });
-      await accept(intake(batch, cluster, config, clock()));
-      const { events, writes, damaged } = batch;
-      if (isNoBatch(batch)) throw new ProblemError(400, `The body holds no audit events: ${damaged[0]?.cause}.`);
-      return {
-        events,
-        writes: writes.filter(({ implied }) => !implied).length,
-        unreadable: damaged.length,
-        damaged: damaged.slice(0, DAMAGE_SHOWN),
-      };
+    const receipt = await withBody(c.req.raw, (body) => receiver.receive(body, cluster)).catch((error: Error) => {
+      throw error instanceof TooLarge ? new ProblemError(413, error.message) : error;
     });
+    if (isNoBatch(receipt))
+      throw new ProblemError(400, `The body holds no audit events: ${receipt.damaged[0]?.cause}.`);
     return c.json(receipt, 200);
   });
 
@@ -95,7 +76,7 @@ export function serveIngest(
   app.put(putWatcher.getRoutingPath(), bodyLimit({ maxSize: MIB, onError }));
   app.openapi(putWatcher, async (c) => {
     const cluster = permitted(c.var.grant, c.req.valid('param').cluster);
-    await accept(watcherReport(cluster, c.req.valid('json').kinds, config, clock()));
+    await receiver.accept(watcherReport(cluster, c.req.valid('json').kinds, config, clock()));
     return c.body(null, 204);
   });
 }
@@ -110,5 +91,5 @@ async function* received({ body }: Request): AsyncGenerator<Uint8Array> {
 }
 
 /** Not even a list of damaged items: whoever sent it should learn that nothing was understood. */
-const isNoBatch = ({ events, damaged }: Batch): boolean =>
+const isNoBatch = ({ events, damaged }: Receipt): boolean =>
   events === 0 && damaged.length > 0 && !damaged.some(({ place }) => place.includes('item'));

@@ -2,13 +2,13 @@ import { describeUnchecked } from '../report/describe-summary.ts';
 import type { Inputs } from '../scan/inputs.ts';
 import { type ScanOptions, type ScanResult, scan } from '../scan/scan.ts';
 import type { Summary } from '../scan/summary.ts';
-import { tuneForScanning } from '../scan/tuning.ts';
 import { warn } from './output.ts';
 import { progressLine } from './progress.ts';
+import { tuneForAuditing } from './tuning.ts';
 
 /** A scan as the commands run it: with the deployment's redaction key if there is one, and with progress. */
 export async function scanInputs(inputs: Inputs, options: ScanOptions): Promise<ScanResult> {
-  tuneForScanning();
+  tuneForAuditing();
   const progress = progressLine();
   const { onClassified } = options;
   try {

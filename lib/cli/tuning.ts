@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * For a process that exists to run one scan: the setting is the whole process's, so `scan` itself leaves it alone.
- * Every thread compiles the hot code for itself, and with inlining that costs seconds more than it ever saves.
+ * The setting is the whole process's, so commands make it and the library leaves it alone. Every thread compiles the
+ * hot code for itself, and with inlining that costs seconds more than it saves.
  */
-export function tuneForScanning(): void {
+export function tuneForAuditing(): void {
   setFlagsFromString('--no-turbo-inlining');
 }

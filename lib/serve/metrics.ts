@@ -4,11 +4,11 @@ import type { Access } from '../api/access.ts';
 import { alertStatus } from '../api/alert-status.ts';
 import type { App } from '../api/app.ts';
 import { coverageReport } from '../api/overview.ts';
-import type { Intake } from '../pipeline/intake.ts';
 import { SECOND, type Service } from '../pipeline/service.ts';
+import type { Stored } from './writer.ts';
 
 export interface Metrics {
-  accepted(batch: Intake): void;
+  stored(batch: Stored): void;
   attempted(channel: string, outcome: Outcome): void;
 }
 
@@ -57,8 +57,8 @@ export function serveMetrics(app: App, service: Service, access: Access): Metric
   });
 
   return {
-    accepted(batch) {
-      writes.inc(batch.writes.length);
+    stored(batch) {
+      writes.inc(batch.writes);
       for (const part of batch.activity) {
         events.inc(part.events ?? 0);
         unreadable.inc(part.damaged ?? 0);

@@ -7,17 +7,17 @@ import { serveIngest } from '../api/ingest.ts';
 import { serveQueries } from '../api/queries.ts';
 import { type Config, configSchema } from '../config/config.ts';
 import { type Environment, withEnvironment } from '../config/environment.ts';
-import type { Intake } from '../pipeline/intake.ts';
 import { isoTime, type Log, MINUTE } from '../pipeline/service.ts';
 import { Refusal } from '../refusal.ts';
 import { openSqliteStore, type SqliteStore } from '../store/sqlite/store.ts';
 import { pageRoutes } from '../web/routes.ts';
+import { canAuditApart, startAuditThread } from './audit-thread.ts';
 import { type Address, listen } from './listen.ts';
 import { serveMetrics } from './metrics.ts';
 import { redactorFor } from './redaction-key.ts';
 import { repeat } from './repeat.ts';
 import { type WatchSettings, watchInProcess } from './watch.ts';
-import { Writer } from './writer.ts';
+import { type Stored, writingReceiver } from './writer.ts';
 
 export interface ServerOptions extends Partial<Address> {
   db: string;
@@ -60,17 +60,18 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   try {
     const service = { store, config, clock: Date.now };
     const redactor = redactorFor(db, config, env);
-    const writer = new Writer(service, log);
     const app = createApp({ access, log });
     const metrics = serveMetrics(app, service, access);
-    async function accept(batch: Intake): Promise<void> {
-      await writer.accept(batch);
-      metrics.accepted(batch);
-      for (const { cluster, damaged, lastDamaged } of batch.activity) {
-        if (damaged) log.warn({ cluster, damaged, last: lastDamaged }, 'skipped damaged records');
-      }
+    function onStored(stored: Stored): void {
+      metrics.stored(stored);
+      logTrouble(stored, log);
     }
-    serveIngest(app, { ...service, redactor, accept });
+    const thread = canAuditApart(db)
+      ? await startAuditThread({ db, config, env: { ...env } }, store, onStored)
+      : undefined;
+    if (thread) running.unshift(thread.stop);
+    const receiver = thread ?? writingReceiver(service, redactor, onStored);
+    serveIngest(app, { ...service, receiver });
     serveQueries(app, service);
     app.route('/', pageRoutes());
 
@@ -90,13 +91,20 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     for (const caveat of caveats(config)) log.warn(caveat);
 
     if (options.watch) {
-      const watcher = await watchInProcess(options.watch, { config, redactor, accept, log });
+      const watcher = await watchInProcess(options.watch, { config, redactor, accept: receiver.accept, log });
       running.unshift(() => watcher.stop());
     }
     return { url, store, stop };
   } catch (error) {
     await stop();
     throw error;
+  }
+}
+
+function logTrouble({ activity, failed }: Stored, log: Log): void {
+  for (const { key, error } of failed) log.error({ err: error, object: key.split('\n') }, 'could not audit');
+  for (const { cluster, damaged, lastDamaged } of activity) {
+    if (damaged) log.warn({ cluster, damaged, last: lastDamaged }, 'skipped damaged records');
   }
 }
 

@@ -1,21 +1,37 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Redactor } from '../audit/redact.ts';
 import type { Intake } from '../pipeline/intake.ts';
-import { auditWrites, type Pipeline } from '../pipeline/pipeline.ts';
-import type { Log } from '../pipeline/service.ts';
+import { auditWrites, type Failure, type Pipeline } from '../pipeline/pipeline.ts';
+import { type Receiver, receiverOf } from '../pipeline/receive.ts';
+import type { Activity } from '../store/activity.ts';
+
+/** What one commit held, for metrics and the log. */
+export interface Stored {
+  writes: number;
+  activity: Activity[];
+  failed: Omit<Failure, 'writes'>[];
+}
+
+export type OnStored = (stored: Stored) => unknown;
+
+export function writingReceiver(pipeline: Pipeline, redactor: Redactor, onStored: OnStored): Receiver {
+  const writer = new Writer(pipeline, onStored);
+  return receiverOf({ ...pipeline, redactor }, (batch) => writer.accept(batch));
+}
 
 /**
  * The one writer of histories in a process. Batches that arrive together share a transaction, so they share its
  * flush to disk, and an object that is in all of them is evaluated once.
  */
-export class Writer {
+class Writer {
   readonly #pipeline: Pipeline;
-  readonly #log: Log;
+  readonly #onStored: OnStored;
   #gathering?: { batches: Intake[]; stored: Promise<void> };
   #idle: Promise<unknown> = Promise.resolve();
 
-  constructor(pipeline: Pipeline, log: Log) {
+  constructor(pipeline: Pipeline, onStored: OnStored) {
     this.#pipeline = pipeline;
-    this.#log = log;
+    this.#onStored = onStored;
   }
 
   /** Resolves once the batch is durable. */
@@ -33,11 +49,8 @@ export class Writer {
   async #store(batches: Intake[]): Promise<void> {
     this.#gathering = undefined;
     const writes = batches.flatMap((batch) => batch.writes);
-    const { failed } = await auditWrites(
-      this.#pipeline,
-      writes,
-      batches.flatMap(({ activity }) => activity),
-    );
-    for (const { key, error } of failed) this.#log.error({ err: error, object: key.split('\n') }, 'could not audit');
+    const activity = batches.flatMap((batch) => batch.activity);
+    const { failed } = await auditWrites(this.#pipeline, writes, activity);
+    await this.#onStored({ writes: writes.length, activity, failed: failed.map(({ key, error }) => ({ key, error })) });
   }
 }

@@ -3,15 +3,14 @@ import { hasTokens, openAccess, tokenAccess } from '../../lib/api/access.ts';
 import { createApp } from '../../lib/api/app.ts';
 import { serveIngest } from '../../lib/api/ingest.ts';
 import { serveQueries } from '../../lib/api/queries.ts';
-import { Writer } from '../../lib/serve/writer.ts';
+import { writingReceiver } from '../../lib/serve/writer.ts';
 import { eventList, testService } from '../pipeline/service.ts';
 
 export function testApi({ settings = {}, env = {}, ingest = {} } = {}) {
   const service = testService(settings, env);
   const { config, log } = service;
   const app = createApp({ access: hasTokens(config) ? tokenAccess(config, env) : openAccess, log });
-  const writer = new Writer(service, log);
-  serveIngest(app, { ...service, accept: (batch) => writer.accept(batch), ...ingest });
+  serveIngest(app, { ...service, receiver: writingReceiver(service, service.redactor, () => {}), ...ingest });
   serveQueries(app, service);
 
   /** `route` is a method and a path. A body that is no text or bytes is sent as JSON. */

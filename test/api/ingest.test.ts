@@ -45,7 +45,8 @@ it('refuses a body that is too large as declared, as streamed or as inflated', a
 it('answers only once the batch is durable, and sheds load while too much waits', async () => {
   const store = { release: () => {} };
   const durable = new Promise((resolve) => Object.assign(store, { release: resolve }));
-  const api = testApi({ ingest: { maxBodyBytes: 5000, accept: () => durable } });
+  const api = testApi({ ingest: { maxBodyBytes: 5000 } });
+  vi.spyOn(api.store, 'commit').mockImplementation(() => durable.then(() => []));
   const answers = [];
   const posts = Array.from({ length: 9 }, () => api.post(lostFinalizer()).then((answer) => answers.push(answer)));
   await vi.waitFor(() => expect(answers.length).toBeGreaterThan(0));

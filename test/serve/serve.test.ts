@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { readBatch } from '../../lib/audit/read.ts';
@@ -63,15 +64,31 @@ it('refuses to listen beyond loopback without tokens, and names a port that is t
   await expect(serving('second.db', { port })).rejects.toThrow('address already in use');
 });
 
-it('answers 503 while another program locks the store', async () => {
-  const { url, db } = await serving('locked.db');
-  const other = new Database(db);
-  other.exec('BEGIN IMMEDIATE');
-  expect(await postBatch(url, 'prod', batchFor('web'))).toBe(503);
-  other.exec('ROLLBACK');
-  expect(await postBatch(url, 'prod', batchFor('web'))).toBe(200);
-  expect(await allFindings(url, '&severity=high')).toHaveLength(1);
-});
+it.each([
+  ['on one thread', () => serving('locked.db')],
+  [
+    'across threads',
+    async () => {
+      const db = join(dir, 'threads.db');
+      const server = await spawnServe(['--db', db]);
+      onTestFinished(() => server.kill());
+      return { url: server.url, db };
+    },
+  ],
+])(
+  'answers 503 while another program locks the store, and 413 to a body that inflates too far: %s',
+  async (_, start) => {
+    const { url, db } = await start();
+    const other = new Database(db, { timeout: 10_000 });
+    other.exec('BEGIN IMMEDIATE');
+    expect(await postBatch(url, 'prod', batchFor('web'))).toBe(503);
+    other.exec('ROLLBACK');
+    expect(await postBatch(url, 'prod', gzipSync(Buffer.alloc(65 * 2 ** 20, ' ')))).toBe(413);
+    expect(await postBatch(url, 'prod', batchFor('web'))).toBe(200);
+    expect(await allFindings(url, '&severity=high')).toHaveLength(1);
+    expect(await (await fetch(`${url}/metrics`)).text()).toContain('\npatchwatch_events_total 3\n');
+  },
+);
 
 it('gives metrics to anyone, and the names of clusters only to a token', async () => {
   const { url } = await serving('metrics.db', { env: { PATCHWATCH_INGEST_TOKEN: 'in', PATCHWATCH_API_TOKEN: 'out' } });
