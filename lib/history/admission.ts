@@ -56,10 +56,12 @@ export function mutatorAmong(mutations: Mutation[] | undefined): Author | undefi
 const authorOfMutation = ({ webhook, plugin }: Mutation): Author => (webhook ? { webhook } : { plugin });
 
 function pluginOf({ object }: Write, path: Path, after: JsonObject): string | undefined {
-  const text = formatPath(path);
   const limited = dig(after, 'metadata', 'annotations', 'kubernetes.io/limit-ranger') !== undefined;
+  const plugins = PLUGINS.get(object.resource);
+  if (!limited && !plugins) return undefined;
+  const text = formatPath(path);
   if (limited && coversPath('spec.*ontainers[*].resources', text)) return 'LimitRanger';
-  return PLUGINS.get(object.resource)?.find(([pattern]) => coversPath(pattern, text))?.[1];
+  return plugins?.find(([pattern]) => coversPath(pattern, text))?.[1];
 }
 
 /**

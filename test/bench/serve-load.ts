@@ -1,9 +1,11 @@
 // A `serve` process on a fresh store, and load for it in the manner of an API server's audit webhook.
+import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { postBatch, spawnServe } from '../serve/process.ts';
+import { spawnServe } from '../serve/process.ts';
 
 const EVENTS_IN_A_BATCH = 400;
 const BYTES_IN_A_BATCH = 10 * 2 ** 20;
@@ -27,6 +29,13 @@ export function* batchesOf(lines) {
     size += line.length;
   }
   yield batch();
+}
+
+/** The sender shares the machine with the server, and `fetch` would take CPU from it to copy each body. */
+async function post(url, body) {
+  const [response] = await once(request(url, { method: 'POST' }).end(body), 'response');
+  await once(response.resume(), 'end');
+  return response.statusCode;
 }
 
 export async function startServe({ env = {}, fill = async (_db) => {} } = {}) {
@@ -58,7 +67,7 @@ export async function startServe({ env = {}, fill = async (_db) => {} } = {}) {
         if (dueIn > 0) await setTimeout(dueIn);
         const began = performance.now();
         for (;;) {
-          const status = await postBatch(server.url, 'bench', body);
+          const status = await post(`${server.url}/v1/clusters/bench/events`, body);
           if (status === 200) break;
           if (status !== 429) throw new Error(`serve answered ${status}:\n${server.lines.slice(-3).join('\n')}`);
           sent.refused += 1;
