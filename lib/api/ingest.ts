@@ -1,4 +1,6 @@
 import type { ReadableStream } from 'node:stream/web';
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import pLimit from 'p-limit';
 import { formatMiB, MAX_BATCH_BYTES, TooLarge } from '../audit/limits.ts';
@@ -37,7 +39,7 @@ export function serveIngest(app: App, { config, clock, receiver, maxBodyBytes = 
   }
 
   /** Keeps count of what is held in memory, and refuses a body as soon as it would be too much. */
-  async function withBody<Result>(request: Request, use: (body: Buffer) => Promise<Result>): Promise<Result> {
+  async function withBody<Result>(c: Context, use: (body: Buffer) => Promise<Result>): Promise<Result> {
     const chunks: Uint8Array[] = [];
     let size = 0;
     const check = (bytes: number): void => {
@@ -48,8 +50,8 @@ export function serveIngest(app: App, { config, clock, receiver, maxBodyBytes = 
     };
     held.requests += 1;
     try {
-      check(Number(request.headers.get('Content-Length')));
-      for await (const chunk of received(request)) {
+      check(Number(c.req.header('Content-Length')));
+      for await (const chunk of received(c)) {
         size += chunk.length;
         held.bytes += chunk.length;
         check(size);
@@ -64,7 +66,7 @@ export function serveIngest(app: App, { config, clock, receiver, maxBodyBytes = 
 
   app.openapi(postEvents, async (c) => {
     const cluster = permitted(c.var.grant, c.req.valid('param').cluster);
-    const receipt = await withBody(c.req.raw, (body) => receiver.receive(body, cluster)).catch((error: Error) => {
+    const receipt = await withBody(c, (body) => receiver.receive(body, cluster)).catch((error: Error) => {
       throw error instanceof TooLarge ? new ProblemError(413, error.message) : error;
     });
     if (isNoBatch(receipt))
@@ -81,10 +83,13 @@ export function serveIngest(app: App, { config, clock, receiver, maxBodyBytes = 
   });
 }
 
-async function* received({ body }: Request): AsyncGenerator<Uint8Array> {
+/** Node's own stream where there is one: the web stream over it copies every chunk. */
+async function* received({ env, req }: Context<{ Bindings?: HttpBindings }>): AsyncGenerator<Uint8Array> {
   try {
-    // Cancelling would close the connection before a refusal could be sent on it.
-    yield* (body as ReadableStream<Uint8Array> | null)?.values({ preventCancel: true }) ?? [];
+    // Ending the stream would close the connection before a refusal could be sent on it.
+    yield* env?.incoming?.iterator({ destroyOnReturn: false }) ??
+      (req.raw.body as ReadableStream<Uint8Array> | null)?.values({ preventCancel: true }) ??
+      [];
   } catch {
     throw new ProblemError(400, 'The body ended early.');
   }
