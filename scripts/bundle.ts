@@ -8,6 +8,7 @@ await build({
     index: 'lib/index.ts',
     'scan-worker': 'lib/scan/worker.ts',
     'audit-worker': 'lib/serve/audit-worker.ts',
+    'tally-worker': 'lib/serve/tally-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -15,7 +15,7 @@ let receiver: Receiver;
 
 const auditing = {
   open({ db, config, env }: AuditSettings, commit: CommitRows, onStored: OnStored): void {
-    store = new SqliteStore(new Connection(db, { readOnly: true }), commit);
+    store = new SqliteStore(new Connection(db, { readOnly: true }), { commit });
     receiver = writingReceiver({ store, config, clock: Date.now }, redactorFor(db, config, env), onStored);
   },
   accept: (batch: Intake): Promise<void> => receiver.accept(batch),

@@ -11,11 +11,13 @@ import { isoTime, type Log, MINUTE } from '../pipeline/service.ts';
 import { Refusal } from '../refusal.ts';
 import { openSqliteStore, type SqliteStore } from '../store/sqlite/store.ts';
 import { pageRoutes } from '../web/routes.ts';
-import { canAuditApart, startAuditThread } from './audit-thread.ts';
+import { startAuditThread } from './audit-thread.ts';
 import { type Address, listen } from './listen.ts';
 import { serveMetrics } from './metrics.ts';
 import { redactorFor } from './redaction-key.ts';
 import { repeat } from './repeat.ts';
+import { tallyThread } from './tally-thread.ts';
+import { canUseThreads } from './thread.ts';
 import { type WatchSettings, watchInProcess } from './watch.ts';
 import { type Stored, writingReceiver } from './writer.ts';
 
@@ -48,10 +50,11 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const access = hasTokens(config) ? tokenAccess(config, env) : openAccess;
   const channels = openChannels(config, env);
 
-  const store = openSqliteStore(db);
+  const tallier = canUseThreads(db) ? tallyThread(db) : undefined;
+  const store = openSqliteStore(db, { tally: tallier?.tallyBugs });
   const stopping = new AbortController();
   // What has been started, in the order in which it must stop.
-  const running: (() => Promise<unknown> | unknown)[] = [() => store.close()];
+  const running: (() => Promise<unknown> | unknown)[] = [() => tallier?.stop(), () => store.close()];
   async function stop(): Promise<void> {
     stopping.abort();
     for (const end of running.splice(0)) await end();
@@ -66,7 +69,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       metrics.stored(stored);
       logTrouble(stored, log);
     }
-    const thread = canAuditApart(db)
+    const thread = canUseThreads(db)
       ? await startAuditThread({ db, config, env: { ...env } }, store, onStored)
       : undefined;
     if (thread) running.unshift(thread.stop);

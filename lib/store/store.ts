@@ -30,8 +30,7 @@ export interface Store {
   writeFindings(records: FindingRecord[]): Promise<string[]>;
   /** By `position`, descending, from just below the position `after`. */
   listFindings(filter: FindingFilter, page: PageRequest): Promise<Page<FindingRecord>>;
-  /** In any order. Not `complete` when the store stopped counting before the oldest findings. */
-  tallyBugs(filter: FindingFilter): Promise<{ bugs: BugTally[]; complete: boolean }>;
+  tallyBugs(filter: FindingFilter): Promise<BugTallies>;
   /** The outbox: the findings that have an `alertDueAt`, earliest first, whether due yet or not. */
   listOutbox(limit: number): Promise<FindingRecord[]>;
 
@@ -83,6 +82,13 @@ export interface Page<Item> {
 }
 
 /** The findings of one bug that fit a filter. */
+export interface BugTallies {
+  /** In any order. */
+  bugs: BugTally[];
+  /** False when the store stopped counting before the oldest findings. */
+  complete: boolean;
+}
+
 export interface BugTally {
   bug: string;
   /** The worst among them. */

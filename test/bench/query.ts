@@ -3,8 +3,9 @@
 import { RULE_NAMES } from '../../lib/config/rule-names.ts';
 import { openSqliteStore } from '../../lib/store/sqlite/store.ts';
 import { at, finding, record } from '../store/records.ts';
+import { amplified } from './scan-logs.ts';
 import { rounded } from './scan-measure.ts';
-import { percentile, startServe } from './serve-load.ts';
+import { batchesOf, percentile, startServe } from './serve-load.ts';
 
 const FINDINGS = Number(process.env.BENCH_FINDINGS ?? 1_000_000);
 const BUGS = 500;
@@ -94,4 +95,11 @@ console.log(
   `${FINDINGS} findings of ${BUGS} bugs, ${server.storeMB()} MB. Each query's time is the median of ${RUNS}.`,
 );
 console.table(rows);
+
+const [warmUp, batch] = batchesOf(amplified(1));
+await server.send([warmUp]);
+const slowest = server.json('/v1/bugs');
+const { latencies } = await server.send([batch]);
+await slowest;
+console.log(`A batch posted while all of them were being grouped was stored in ${Math.round(latencies[0])} ms.`);
 await server.stop();

@@ -58,6 +58,18 @@ it('starts with no settings, says that it is open, and on SIGTERM answers the ba
   );
 });
 
+it('counts bugs on a thread that sees each commit, and leaves no journal behind', async () => {
+  const server = await spawnServe(['--db', join(dir, 'tallied.db')]);
+  onTestFinished(() => server.kill('SIGKILL'));
+  const bugs = async (query = '') => (await (await fetch(`${server.url}/v1/bugs${query}`)).json()).items;
+  expect(await bugs()).toEqual([]);
+  for (const name of ['web', 'cart']) await postBatch(server.url, 'prod', batchFor(name));
+  expect(await bugs()).toMatchObject([{ findings: 2, objects: 2, clusters: 1 }]);
+  expect(await bugs('?name=cart')).toMatchObject([{ findings: 1, example: { object: { name: 'cart' } } }]);
+  expect(await server.kill()).toBe(0);
+  expect(readdirSync(dir).filter((file) => file.startsWith('tallied.db-'))).toEqual([]);
+});
+
 it('refuses to listen beyond loopback without tokens, and names a port that is taken', async () => {
   await expect(serving('open.db', { host: '0.0.0.0' })).rejects.toThrow('set PATCHWATCH_INGEST_TOKEN');
   const port = Number(new URL((await serving('first.db')).url).port);

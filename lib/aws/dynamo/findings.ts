@@ -4,7 +4,7 @@ import { groupBy } from '../../json/group-by.ts';
 import { byText } from '../../json/value.ts';
 import { type FindingFilter, fits } from '../../store/filter.ts';
 import type { FindingRecord } from '../../store/records.ts';
-import type { BugTally, Page, PageRequest } from '../../store/store.ts';
+import type { BugTallies, Page, PageRequest } from '../../store/store.ts';
 import { fewAtOnce } from '../batches.ts';
 import { type Indexed, indexAttributes, indexed, OUTBOX, partitionsFor } from './finding-index.ts';
 import type { Item, Key, Row } from './item.ts';
@@ -54,7 +54,7 @@ export async function listFindings(
   return next === undefined ? { items } : { items, next };
 }
 
-export async function tallyBugs(table: Table, filter: FindingFilter): Promise<{ bugs: BugTally[]; complete: boolean }> {
+export async function tallyBugs(table: Table, filter: FindingFilter): Promise<BugTallies> {
   const walks = await fewAtOnce(partitionsFor(filter), (partition) =>
     walk(table, partition, filter, { limit: EXAMINED }),
   );

@@ -4,7 +4,7 @@
 import { SEVERITIES, type Severity } from '../../config/rule-names.ts';
 import type { FindingFilter } from '../filter.ts';
 import type { FindingRecord } from '../records.ts';
-import type { BugTally, PageRequest } from '../store.ts';
+import type { BugTallies, PageRequest } from '../store.ts';
 import type { Connection, Value } from './connection.ts';
 
 /** Some SQL and the values of its placeholders. It is left out if one is undefined. */
@@ -42,7 +42,7 @@ export function searchFindings(db: Connection, filter: FindingFilter, { limit, a
   return [...found, ...search('findings_recurring', rest, ['last_seen > placed'], since)];
 }
 
-export function tallyBugs(db: Connection, filter: FindingFilter): BugTally[] {
+export function tallyBugs(db: Connection, filter: FindingFilter): BugTallies {
   const { sql, values } = where([...facetConditions(filter), ...findingConditions(filter)]);
   const weight = SEVERITIES.map((severity, rank) => `WHEN '${severity}' THEN ${9 - rank}`).join(' ');
   const rows = db.all<[string, number, number, number, number, string]>(
@@ -53,11 +53,12 @@ export function tallyBugs(db: Connection, filter: FindingFilter): BugTally[] {
      FROM facets CROSS JOIN findings INDEXED BY ${indexFor(filter)} ON facet = facets.id WHERE ${sql} GROUP BY bug`,
     ...values,
   );
-  return rows.map(([bug, findings, objects, clusters, lastSeen, worst]) => {
+  const bugs = rows.map(([bug, findings, objects, clusters, lastSeen, worst]) => {
     const [weighed, , example = ''] = worst.split(' ');
     const severity = SEVERITIES[9 - Number(weighed)] as Severity;
     return { bug, severity, findings, objects, clusters, lastSeen: timeText(lastSeen), example };
   });
+  return { bugs, complete: true };
 }
 
 /** No finding that was first seen by `until` is placed above this: late events move `firstSeen` only so far back. */

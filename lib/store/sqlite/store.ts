@@ -4,7 +4,7 @@ import { Refusal } from '../../refusal.ts';
 import type { Activity } from '../activity.ts';
 import type { FindingFilter } from '../filter.ts';
 import type { FindingRecord, Silence } from '../records.ts';
-import type { AlertState, BugTally, HistoryRecord, ObjectUpdate, Page, PageRequest, Store } from '../store.ts';
+import type { AlertState, HistoryRecord, ObjectUpdate, Page, PageRequest, Store } from '../store.ts';
 import { type CommitRows, commitRows, type ObjectRows, rowsOf } from './commit.ts';
 import { Connection } from './connection.ts';
 import { follows, writeFinding } from './finding-rows.ts';
@@ -12,13 +12,23 @@ import { searchFindings, tallyBugs } from './finding-search.ts';
 import { HeldHistories } from './held-histories.ts';
 import { prune } from './retention.ts';
 
+/** Work that another thread does in a store's place, over a connection of its own. */
+export interface Delegated {
+  /** The `commitRows` of a store that writes the file, for one that only reads it. */
+  commit?: CommitRows;
+  tally?: Store['tallyBugs'];
+}
+
 /** Creates or migrates the file as needed, unless it is only to be read. */
-export function openSqliteStore(file: string, { readOnly = false } = {}): SqliteStore {
+export function openSqliteStore(
+  file: string,
+  { readOnly = false, tally }: { readOnly?: boolean } & Pick<Delegated, 'tally'> = {},
+): SqliteStore {
   try {
     if (readOnly && !existsSync(file)) throw new Error('there is no such file');
     // It holds the bodies of a cluster's objects, so it is for its owner alone.
     if (!existsSync(file) && file !== ':memory:') closeSync(openSync(file, 'a', 0o600));
-    return new SqliteStore(new Connection(file, { readOnly }));
+    return new SqliteStore(new Connection(file, { readOnly }), { tally });
   } catch (error) {
     throw new Refusal(`cannot use ${file} as a store: ${(error as Error).message}`, { cause: error });
   }
@@ -29,12 +39,13 @@ export class SqliteStore implements Store {
   readonly #db: Connection;
   readonly #histories: HeldHistories;
   readonly commitRows: CommitRows;
+  readonly tallyBugs: Store['tallyBugs'];
 
-  /** A store that only reads the file can commit through the `commitRows` of one that writes it. */
-  constructor(connection: Connection, commit: CommitRows = async (...rows) => commitRows(connection, ...rows)) {
+  constructor(connection: Connection, { commit, tally }: Delegated = {}) {
     this.#db = connection;
     this.#histories = new HeldHistories(connection);
-    this.commitRows = commit;
+    this.commitRows = commit ?? (async (...rows) => commitRows(connection, ...rows));
+    this.tallyBugs = tally ?? (async (filter) => tallyBugs(connection, filter));
   }
 
   async readHistories(keys: string[]): Promise<Map<string, HistoryRecord>> {
@@ -95,10 +106,6 @@ export class SqliteStore implements Store {
 
   async listFindings(filter: FindingFilter, { limit, after }: PageRequest): Promise<Page<FindingRecord>> {
     return page(searchFindings(this.#db, filter, { limit: limit + 1, after }), limit, (record) => record.position);
-  }
-
-  async tallyBugs(filter: FindingFilter): Promise<{ bugs: BugTally[]; complete: boolean }> {
-    return { bugs: tallyBugs(this.#db, filter), complete: true };
   }
 
   async listOutbox(limit: number): Promise<FindingRecord[]> {
