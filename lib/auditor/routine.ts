@@ -22,14 +22,9 @@ export function mayBeRoutine({ write, response = '' }: Skimmed): boolean {
 
 /** The counts of one object's writes, each of which may be routine. Undefined if together they have to be audited. */
 export function routineCounts(history: Skimmed[], { thresholds }: Settings): WriteCount[] | undefined {
+  const accepted = history.filter(({ write }) => isAudited(write) && succeeded(write));
+  if (!isOneChain(accepted, thresholds.noopWrites)) return undefined;
   const writes = distinct(history.map(({ write }) => write));
-  if (
-    !isOneChain(
-      history.filter(({ write }) => isAudited(write) && succeeded(write)),
-      thresholds.noopWrites,
-    )
-  )
-    return undefined;
   const counts = writes.map((write) => countOf(write, typeOf(write), isAudited(write) && lacksBodies(write)));
   return counts.some(({ type }) => type === 'ambiguous') ? undefined : counts;
 }
