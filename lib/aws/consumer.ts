@@ -44,6 +44,8 @@ interface Decoded {
 // How much is audited at once, which bounds memory whatever a batch inflates to.
 const SLICE_BYTES = 24 * 2 ** 20;
 const SLICE_OBJECTS = 500;
+/** However short a write is, it gets a step and a timeline entry. */
+const LEAST_WRITE_BYTES = 2048;
 
 /** Audits a batch of the stream. Histories know what they have seen, so any record may come again. */
 export async function consume(consumer: Consumer, records: KinesisStreamRecord[]): Promise<Consumed> {
@@ -87,7 +89,7 @@ async function* slices(consumer: Consumer, records: KinesisStreamRecord[]): Asyn
     for (const record of own) {
       const decoded = await decode(consumer, record);
       slice.push(decoded);
-      held.bytes += decoded.bytes;
+      held.bytes += Math.max(decoded.bytes, decoded.writes.length * LEAST_WRITE_BYTES);
       const isBetweenObjects = record === own.at(-1);
       const isFull = isBetweenObjects
         ? held.bytes >= SLICE_BYTES || held.objects >= SLICE_OBJECTS

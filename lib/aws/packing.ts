@@ -12,9 +12,11 @@ export function checkFormat(format: unknown, what: string): void {
 export function pack(value: unknown): Uint8Array {
   const text = JSON.stringify(value);
   // Brotli, because its window is wide enough to see that a large response repeats its request.
-  return brotliCompressSync(text, {
+  const packed = brotliCompressSync(text, {
     params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: text.length },
   });
+  // A copy: however short, zlib's answer keeps a buffer of 16 KiB alive.
+  return new Uint8Array(packed);
 }
 
 export const inflate = (packed: Uint8Array): string => brotliDecompressSync(packed).toString();

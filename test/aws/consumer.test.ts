@@ -224,6 +224,17 @@ test('an object that outgrows a slice is still read once, and leaves one history
   expect((await outcome()).counted).toBe(30);
 });
 
+test('a great many short writes to one object are audited in slices too', async () => {
+  const [{ cluster, object, user, time }] = writes;
+  const short = Array.from({ length: 30_000 }, (_, i) => ({
+    ...{ cluster, object, user, auditID: `${i}`, verb: 'update', code: 200, userAgent: 'a' },
+    time: new Date(Date.parse(time) + i).toISOString().replace('Z', '000Z'),
+  }));
+  const { batches, finish, outcome } = await deliver([short]);
+  expect(await finish(batches[0], { hasTime: () => false })).toBe(2);
+  expect((await outcome()).counted).toBe(30_000);
+});
+
 test('a call that runs short of time hands back the rest of its batch', async () => {
   const many = Array.from({ length: 1100 }, (_, i) => ({
     ...writes[0],
