@@ -14,6 +14,9 @@ export interface Stored {
 
 export type OnStored = (stored: Stored) => unknown;
 
+/** With all waiting batches in one commit, there would be nothing to parse while it is written. */
+const ENOUGH_WRITES = 320;
+
 export function writingReceiver(pipeline: Pipeline, redactor: Redactor, onStored: OnStored): Receiver {
   const writer = new Writer(pipeline, onStored);
   return receiverOf({ ...pipeline, redactor }, (batch) => writer.accept(batch));
@@ -36,7 +39,7 @@ class Writer {
 
   /** Resolves once the batch is durable. */
   accept(batch: Intake): Promise<void> {
-    if (!this.#gathering) {
+    if (!this.#gathering || writesIn(this.#gathering.batches) >= ENOUGH_WRITES) {
       const batches: Intake[] = [];
       const stored = this.#idle.then(() => setImmediate()).then(() => this.#store(batches));
       this.#gathering = { batches, stored };
@@ -47,10 +50,12 @@ class Writer {
   }
 
   async #store(batches: Intake[]): Promise<void> {
-    this.#gathering = undefined;
+    if (this.#gathering?.batches === batches) this.#gathering = undefined;
     const writes = batches.flatMap((batch) => batch.writes);
     const activity = batches.flatMap((batch) => batch.activity);
     const { failed } = await auditWrites(this.#pipeline, writes, activity);
     await this.#onStored({ writes: writes.length, activity, failed: failed.map(({ key, error }) => ({ key, error })) });
   }
 }
+
+const writesIn = (batches: Intake[]): number => batches.reduce((sum, { writes }) => sum + writes.length, 0);
