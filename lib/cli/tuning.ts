@@ -1,9 +1,13 @@
+// These settings are the whole process's, so commands make them and the library leaves them alone.
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * The setting is the whole process's, so commands make it and the library leaves it alone. Every thread compiles the
- * hot code for itself, and with inlining that costs seconds more than it saves.
- */
+/** Every thread compiles the hot code for itself, and with inlining that costs seconds more than it saves. */
 export function tuneForAuditing(): void {
   setFlagsFromString('--no-turbo-inlining');
+}
+
+/** Left to itself, the engine lets a busy heap grow to four times what is alive in it. */
+export function tuneForServing(): void {
+  tuneForAuditing();
+  setFlagsFromString('--heap-growing-percent=100');
 }

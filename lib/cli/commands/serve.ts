@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Refusal } from '../../refusal.ts';
 import { withClusterAccess } from '../cluster-options.ts';
 import { configOption, list } from '../options.ts';
-import { tuneForAuditing } from '../tuning.ts';
+import { tuneForServing } from '../tuning.ts';
 
 interface Flags {
   port: number;
@@ -64,7 +64,7 @@ async function serve(flags: Flags): Promise<void> {
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
   });
-  tuneForAuditing();
+  tuneForServing();
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   const server = await startServer({
     db: flags.db,
