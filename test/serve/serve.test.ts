@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -56,6 +57,29 @@ it('starts with no settings, says that it is open, and on SIGTERM answers the ba
   expect((await patchwatch(['findings'], { cwd: empty })).stdout).toMatch(
     /high +open +finalizer-overwritten +prod +services shop\/web/,
   );
+});
+
+it('stores nothing of an upload that breaks off, and refuses an endless one on its own connection', async () => {
+  const { url } = await serving('uploads.db');
+  const upload = (headers = {}) => request(`${url}/v1/clusters/prod/events`, { method: 'POST', headers });
+  const broken = upload({ Expect: '100-continue' }).on('error', () => {});
+  await once(broken, 'continue');
+  await new Promise((sent) => broken.write(batchFor('cut'), sent));
+  broken.destroy();
+
+  const endless = upload().on('error', () => {});
+  const blanks = Buffer.alloc(2 ** 20, ' ');
+  new Readable({
+    read() {
+      this.push(blanks);
+    },
+  }).pipe(endless);
+  const [response] = await once(endless, 'response');
+  endless.destroy();
+  expect(response.statusCode).toBe(413);
+
+  expect(await postBatch(url, 'prod', batchFor('web'))).toBe(200);
+  expect((await allFindings(url)).map(({ object }) => object.name)).toEqual(['web']);
 });
 
 it('counts bugs on a thread that sees each commit, and leaves no journal behind', async () => {
