@@ -83,6 +83,11 @@ export class Framer {
     this.#reader = reader;
   }
 
+  /** How many lines have ended. `end` ends one, if only the empty one after a last line break. */
+  get lines(): number {
+    return this.#line.number - 1;
+  }
+
   push(chunk: Uint8Array): void {
     const rest = this.#bytes.subarray(this.#at);
     const size = rest.length + chunk.length;

@@ -13,8 +13,11 @@ export function readBatches(chunks: AsyncIterable<Uint8Array>, options: ReadOpti
   return readWith(new RecordReader(options), chunks);
 }
 
-export async function* readWith(reader: RecordReader, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Batch> {
-  const framer = new Framer(reader);
+export async function* readWith(
+  reader: RecordReader,
+  chunks: AsyncIterable<Uint8Array>,
+  framer = new Framer(reader),
+): AsyncGenerator<Batch> {
   for await (const chunk of decode(chunks, reader.budget, (cause) => framer.end(cause))) {
     framer.push(chunk);
     const batch = reader.take();

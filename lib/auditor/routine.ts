@@ -9,14 +9,15 @@ import { distinct } from '../history/order.ts';
 import { classify } from '../patch/classify.ts';
 import type { WriteType } from '../patch/write-type.ts';
 import { isEveryday } from '../rules/refusal.ts';
-import { countOf, lacksBodies, type WriteCount } from './coverage.ts';
+import { countOf, isCounted, lacksBodies, type WriteCount } from './coverage.ts';
 
 const ANOTHER_MANAGER = new RegExp(`"manager":"(?!(?:${CONTROL_PLANE_MANAGERS})")`);
 const RESOURCE_VERSION = /"resourceVersion":"(\d+)"/;
 
-/** False as soon as one write shows that its history has to be audited. */
-export function mayBeRoutine({ write, response = '' }: Skimmed): boolean {
-  if (!isAudited(write)) return true;
+/** False as soon as one write shows that its history has to be audited. `isAlone`: the history has no other. */
+export function mayBeRoutine({ write, response = '' }: Skimmed, isAlone: boolean): boolean {
+  // A create that no webhook changed, and that nothing followed, has nobody to harm.
+  if (!isAudited(write) || (isAlone && write.verb === 'create')) return true;
   return isControlPlane(write) && (succeeded(write) || isEveryday(write)) && !ANOTHER_MANAGER.test(response);
 }
 
@@ -24,7 +25,7 @@ export function mayBeRoutine({ write, response = '' }: Skimmed): boolean {
 export function routineCounts(history: Skimmed[], { thresholds }: Settings): WriteCount[] | undefined {
   const accepted = history.filter(({ write }) => isAudited(write) && succeeded(write));
   if (!isOneChain(accepted, thresholds.noopWrites)) return undefined;
-  const writes = distinct(history.map(({ write }) => write));
+  const writes = distinct(history.map(({ write }) => write)).filter(isCounted);
   const counts = writes.map((write) => countOf(write, typeOf(write), isAudited(write) && lacksBodies(write)));
   return counts.some(({ type }) => type === 'ambiguous') ? undefined : counts;
 }

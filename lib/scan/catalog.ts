@@ -17,7 +17,14 @@ export interface CatalogHandle {
   taken: Int32Array;
 }
 
-const [SOURCE, OFFSET_LOW, OFFSET_HIGH, LENGTH, LINE, COLUMN, NEXT, WORDS] = [0, 1, 2, 3, 4, 5, 6, 7];
+/** A catalog as one thread hands it to another. */
+export interface CatalogContents {
+  pages: Uint32Array[];
+  size: number;
+}
+
+/** `LINK` holds an entry's slot, and in a handle the next entry of its group. */
+const [SOURCE, OFFSET_LOW, OFFSET_HIGH, LENGTH, LINE, COLUMN, LINK, WORDS] = [0, 1, 2, 3, 4, 5, 6, 7];
 const PAGE_ENTRIES = 1 << 15;
 /** Keys that share a slot share a group, which costs nothing: whoever reads a group tells its objects apart. */
 const SLOTS = 1 << 20;
@@ -37,32 +44,57 @@ export class Catalog {
   /** Entries are numbered from 1, so that 0 ends a chain. */
   #size = 0;
   readonly #pages: Uint32Array[] = [];
-  readonly #lastIn = new Uint32Array(SLOTS);
-  readonly #groups = sharedWords(SLOTS);
-  #groupCount = 0;
 
   add(key: string, { source, offset, length, line, column }: Entry): void {
-    const id = ++this.#size;
-    if (id >= this.#pages.length * PAGE_ENTRIES) this.#pages.push(sharedWords(PAGE_ENTRIES * WORDS));
-    const page = pageOf(this.#pages, id);
-    const at = startOf(id);
+    const page = this.#grow();
+    const at = startOf(this.#size);
     page[at + SOURCE] = source;
     page[at + OFFSET_LOW] = offset % WORD;
     page[at + OFFSET_HIGH] = offset / WORD;
     page[at + LENGTH] = length;
     page[at + LINE] = line;
     page[at + COLUMN] = column;
-
-    const slot = slotOf(key);
-    const last = this.#lastIn[slot];
-    if (last) pageOf(this.#pages, last)[startOf(last) + NEXT] = id;
-    else this.#groups[this.#groupCount++] = id;
-    this.#lastIn[slot] = id;
+    page[at + LINK] = slotOf(key);
   }
 
+  contents(): CatalogContents {
+    return { pages: this.#pages, size: this.#size };
+  }
+
+  /** Takes over the entries of another, whose sources and lines come after so many. */
+  append({ pages, size }: CatalogContents, sourcesBefore: number, linesBefore: number): void {
+    for (let id = 1; id <= size; id++) {
+      const from = pageOf(pages, id);
+      const page = this.#grow();
+      const at = startOf(this.#size);
+      for (let word = 0; word < WORDS; word++) {
+        const before = word === SOURCE ? sourcesBefore : word === LINE ? linesBefore : 0;
+        page[at + word] = (from[startOf(id) + word] as number) + before;
+      }
+    }
+  }
+
+  /** Links the entries into groups. Nothing can be added after that. */
   handle(): CatalogHandle {
-    const taken = new Int32Array(new SharedArrayBuffer(4));
-    return { pages: this.#pages, groups: this.#groups.subarray(0, this.#groupCount), taken };
+    const lastIn = new Uint32Array(SLOTS);
+    const groups = sharedWords(Math.min(this.#size, SLOTS));
+    let count = 0;
+    for (let id = 1; id <= this.#size; id++) {
+      const page = pageOf(this.#pages, id);
+      const slot = page[startOf(id) + LINK] as number;
+      page[startOf(id) + LINK] = 0;
+      const last = lastIn[slot];
+      if (last) pageOf(this.#pages, last)[startOf(last) + LINK] = id;
+      else groups[count++] = id;
+      lastIn[slot] = id;
+    }
+    return { pages: this.#pages, groups: groups.subarray(0, count), taken: new Int32Array(new SharedArrayBuffer(4)) };
+  }
+
+  /** The page of one more entry. */
+  #grow(): Uint32Array {
+    if (++this.#size >= this.#pages.length * PAGE_ENTRIES) this.#pages.push(sharedWords(PAGE_ENTRIES * WORDS));
+    return pageOf(this.#pages, this.#size);
   }
 }
 
@@ -78,7 +110,7 @@ export function takeGroup({ pages, groups, taken }: CatalogHandle): Entry[] {
     const word = (index: number): number => page[at + index] as number;
     const offset = word(OFFSET_HIGH) * WORD + word(OFFSET_LOW);
     entries.push({ source: word(SOURCE), offset, length: word(LENGTH), line: word(LINE), column: word(COLUMN) });
-    id = word(NEXT);
+    id = word(LINK);
   }
   return entries;
 }

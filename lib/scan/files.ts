@@ -3,6 +3,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getSystemErrorMap, promisify } from 'node:util';
 import { Refusal } from '../refusal.ts';
+import type { Stretch } from './stretch.ts';
 
 export interface LogFile {
   path: string;
@@ -42,11 +43,18 @@ export async function filesAt(path: string, visited = new Set<string>()): Promis
 }
 
 /** Reads ahead on another thread, into two buffers in turn: a chunk is valid only until the next is asked for. */
-export async function* chunksOf(descriptor: number, { path, size = CHUNK_BYTES }: LogFile): AsyncGenerator<Uint8Array> {
+export async function* chunksOf(
+  descriptor: number,
+  { path, size = CHUNK_BYTES }: LogFile,
+  stretch?: Stretch,
+): AsyncGenerator<Uint8Array> {
   const length = Math.min(Math.max(size, 4096), CHUNK_BYTES);
+  const { start = 0, end = Number.POSITIVE_INFINITY } = stretch ?? {};
+  let position = start;
   let [filling, spare] = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
+  // A pipe has no positions.
   const fill = (): Promise<number | NodeJS.ErrnoException> =>
-    readInto(descriptor, filling, 0, length, null).then(
+    readInto(descriptor, filling, 0, Math.min(length, end - position), stretch ? position : null).then(
       ({ bytesRead }) => bytesRead,
       (error) => error,
     );
@@ -54,6 +62,7 @@ export async function* chunksOf(descriptor: number, { path, size = CHUNK_BYTES }
   try {
     for (let filled = await pending; filled !== 0; filled = await pending) {
       if (typeof filled !== 'number') return refuse(path)(filled);
+      position += filled;
       [filling, spare] = [spare, filling];
       pending = fill();
       yield spare.subarray(0, filled);

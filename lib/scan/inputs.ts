@@ -1,3 +1,4 @@
+import { Framer } from '../audit/framer.ts';
 import { type Batch, type Damaged, type ReadOptions, readWith } from '../audit/read.ts';
 import { type Claim, RecordReader } from '../audit/record-reader.ts';
 import { Refusal } from '../refusal.ts';
@@ -10,11 +11,16 @@ export type Inputs = readonly string[] | AsyncIterable<Uint8Array>;
 
 export type Input = { name: string } & ({ file: LogFile } | { chunks: AsyncIterable<Uint8Array> });
 
-export interface InputHooks {
-  /** Called as each input is opened. */
-  claimIn?(input: Input): Promise<Claim>;
+export interface Ending {
+  lineBreaks: number;
+  /** What the input seems to be, if it holds no event. */
+  seems?: string;
+}
+
+interface InputHooks {
+  claim?: Claim;
   onBytes?(count: number): void;
-  onUnusable?(input: UnusableInput): void;
+  onEnd(ending: Ending): void;
 }
 
 const MOST_NAMED = 5;
@@ -32,53 +38,44 @@ export async function listInputs(inputs: Inputs): Promise<Input[]> {
 }
 
 /** Reads each input in turn, on this thread. Throws a Refusal that says what they seem to be if none holds an event. */
-export async function* readInputs(inputs: Inputs, options: ReadOptions, hooks?: InputHooks): AsyncGenerator<Batch> {
-  yield* readListed(await listInputs(inputs), options, hooks);
-}
-
-export async function* readListed(
-  inputs: Input[],
-  options: ReadOptions,
-  hooks: InputHooks = {},
-): AsyncGenerator<Batch> {
+export async function* readInputs(inputs: Inputs, options: ReadOptions): AsyncGenerator<Batch> {
+  const listed = await listInputs(inputs);
   const unusable: UnusableInput[] = [];
-  for (const input of inputs) {
-    const seems = yield* readOne(input, options, hooks);
-    if (seems) unusable.push({ input: input.name, seems });
+  for (const input of listed) {
+    yield* readInput(input, options, { onEnd: ({ seems }) => seems && unusable.push({ input: input.name, seems }) });
   }
-  if (unusable.length === inputs.length) throw nothingUsable(unusable);
-  for (const input of unusable) hooks.onUnusable?.(input);
+  if (unusable.length === listed.length) throw nothingUsable(unusable);
 }
 
-function nothingUsable(unusable: UnusableInput[]): Refusal {
+export function nothingUsable(unusable: UnusableInput[]): Refusal {
   const lines = unusable.map(({ input, seems }) => `No audit events in ${input}. It seems to be ${seems}.`);
   const more = lines.length > MOST_NAMED ? [`Nor are there any in ${lines.length - MOST_NAMED} more files.`] : [];
   return new Refusal([...lines.slice(0, MOST_NAMED), ...more].join('\n'));
 }
 
-/** Returns what the input seems to be, if it holds no event. */
-async function* readOne(
+export async function* readInput(
   input: Input,
   options: ReadOptions,
-  hooks: InputHooks,
-): AsyncGenerator<Batch, string | undefined> {
+  { claim, onBytes, onEnd }: InputHooks,
+): AsyncGenerator<Batch> {
   let head = Buffer.alloc(0);
   async function* observed(): AsyncGenerator<Uint8Array> {
     for await (const chunk of bytesOf(input)) {
       if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES)]);
-      hooks.onBytes?.(chunk.length);
+      onBytes?.(chunk.length);
       yield chunk;
     }
   }
   let events = 0;
   let firstDamage: Damaged | undefined;
-  const reader = new RecordReader(options, await hooks.claimIn?.(input));
-  for await (const batch of readWith(reader, observed())) {
+  const reader = new RecordReader(options, claim);
+  const framer = new Framer(reader);
+  for await (const batch of readWith(reader, observed(), framer)) {
     events += batch.events;
     firstDamage ??= batch.damaged[0];
     yield { ...batch, damaged: batch.damaged.map(({ place, cause }) => ({ place: `${input.name}, ${place}`, cause })) };
   }
-  return events > 0 ? undefined : seemsToBe(head, firstDamage);
+  onEnd({ lineBreaks: framer.lines - 1, seems: events > 0 ? undefined : await seemsToBe(head, firstDamage) });
 }
 
 async function* bytesOf(input: Input): AsyncGenerator<Uint8Array> {

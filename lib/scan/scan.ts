@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { createRedactor, type RedactorOptions } from '../audit/redact.ts';
 import { numberHashes } from '../audit/redacted.ts';
 import type { Write } from '../audit/write.ts';
 import { CoverageTally } from '../auditor/coverage.ts';
@@ -9,10 +8,10 @@ import type { Finding } from '../findings/finding.ts';
 import { worstFirst } from '../findings/order.ts';
 import type { Classification } from '../patch/write-type.ts';
 import { Refusal } from '../refusal.ts';
-import { DamageSample } from './damage-sample.ts';
-import { type Inputs, listInputs, readListed } from './inputs.ts';
+import type { FirstPass } from './first-pass.ts';
+import type { Inputs } from './inputs.ts';
 import { type Job, Share, type ShareResult } from './share.ts';
-import { Shelf } from './shelf.ts';
+import { Shelver } from './shelver.ts';
 import { type Summary, summarize, type UnusableInput } from './summary.ts';
 import { Workers } from './workers.ts';
 
@@ -51,71 +50,35 @@ export interface ScanResult {
 /** The cluster of events that nothing names. */
 export const DEFAULT_CLUSTER = 'default';
 
-/** With less to parse, the main thread is done before a worker has warmed up. */
-const BYTES_WORTH_WORKERS = 24 * 1024 * 1024;
 const MILLISECONDS_BETWEEN_PAUSES = 100;
-
-interface FirstPass {
-  events: number;
-  clusters: Set<string>;
-  damage: DamageSample;
-  unusableInputs: UnusableInput[];
-}
 
 /** Audits logs of any size in any supported form. Throws a Refusal if they cannot be read or hold no event. */
 export async function scan(inputs: Inputs, options: ScanOptions = {}): Promise<ScanResult> {
-  const { settings = DEFAULT_SETTINGS, redactionKey } = options;
+  const { settings = DEFAULT_SETTINGS, cluster, redactionKey, onProgress, onClassified } = options;
   const { configMaps = false, paths } = settings.redact;
   const redaction = { key: redactionKey || randomBytes(32), configMaps, paths };
-  const shelf = new Shelf();
   const workers = new Workers();
+  const shelver = new Shelver(
+    { cluster: cluster ?? DEFAULT_CLUSTER, forceCluster: cluster !== undefined, redaction },
+    workers,
+    (progress) => onProgress?.({ stage: 'reading', ...progress }),
+  );
   try {
-    const read = await shelve(inputs, shelf, redaction, options, () => {
-      // Classified writes come from one thread, so that their order is the same on every run.
-      if (shelf.bytes > BYTES_WORTH_WORKERS && !options.onClassified) workers.start();
-    });
-    const job = { shelf: shelf.handle(), settings, redaction };
-    workers.run(job);
-    const shares = [await auditHere(job, read.events, options), ...(await workers.results())];
+    const unusableInputs = await shelver.shelve(inputs);
+    const { pass } = shelver;
+    const job = { shelf: pass.shelf.handle(), settings, redaction };
+    // Classified writes come from one thread, so that their order is the same on every run.
+    const elsewhere = Promise.all((onClassified ? [] : workers.started).map((worker) => worker.audit(job)));
+    // A failure there is thrown once this thread has let go of the shelf.
+    elsewhere.catch(() => {});
+    const shares = [await auditHere(job, pass.events, options), ...(await elsewhere)];
     const findings = shares.flatMap((share) => share.findings).sort(worstFirst);
-    return { summary: summaryOf(read, shares), findings: redactionKey ? findings : findings.map(numberHashes) };
+    const summary = summaryOf(pass, unusableInputs, shares);
+    return { summary, findings: redactionKey ? findings : findings.map(numberHashes) };
   } finally {
     await workers.stop();
-    shelf.close();
+    shelver.close();
   }
-}
-
-async function shelve(
-  inputs: Inputs,
-  shelf: Shelf,
-  redaction: RedactorOptions,
-  { cluster, onProgress }: ScanOptions,
-  afterBatch: () => void,
-): Promise<FirstPass> {
-  const listed = await listInputs(inputs);
-  const size = listed.reduce((sum, input) => sum + (('file' in input ? input.file.size : undefined) ?? Number.NaN), 0);
-  const read: FirstPass = { events: 0, clusters: new Set(), damage: new DamageSample(), unusableInputs: [] };
-  let done = 0;
-  const batches = readListed(
-    listed,
-    { cluster: cluster ?? DEFAULT_CLUSTER, forceCluster: cluster !== undefined, redactor: createRedactor(redaction) },
-    {
-      claimIn: (input) => shelf.claimIn(input),
-      onBytes: (count) => {
-        done += count;
-      },
-      onUnusable: (input) => read.unusableInputs.push(input),
-    },
-  );
-  for await (const { events, writes, damaged, clusters } of batches) {
-    read.events += events;
-    for (const name of clusters) read.clusters.add(name);
-    for (const record of damaged) read.damage.add(record);
-    for (const write of writes) shelf.addParsed(write);
-    afterBatch();
-    onProgress?.({ stage: 'reading', done, total: size || undefined, events: read.events });
-  }
-  return read;
 }
 
 /** The main thread's share. It pauses now and then, so that progress is shown and signals are heard. */
@@ -147,7 +110,11 @@ async function auditHere(job: Job, events: number, { onProgress, onClassified }:
   return share.result();
 }
 
-function summaryOf({ events, clusters, damage, unusableInputs }: FirstPass, shares: ShareResult[]): Summary {
+function summaryOf(
+  { events, clusters, damage }: FirstPass,
+  unusableInputs: UnusableInput[],
+  shares: ShareResult[],
+): Summary {
   const coverage = new CoverageTally();
   for (const share of shares) {
     coverage.add(share.coverage);

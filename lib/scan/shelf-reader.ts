@@ -12,7 +12,7 @@ import { byText, isObject, type JsonObject } from '../json/value.ts';
 import { BlockCache } from './block-cache.ts';
 import type { Entry } from './catalog.ts';
 import { DamageSample } from './damage-sample.ts';
-import { PARSED, type ShelfHandle, type Source } from './shelf.ts';
+import type { ShelfHandle, Source } from './shelf.ts';
 import { readSpool } from './spool.ts';
 
 /** A group with more text than this is parsed a part at a time. */
@@ -61,22 +61,29 @@ export class ShelfReader {
   }
 
   /** A short group's writes without their bodies. Undefined from the first that cannot be skimmed or is not wanted. */
-  skim(group: Entry[], isWanted: (skimmed: Skimmed) => boolean): Skimmed[] | undefined {
+  skim(group: Entry[], isWanted: (skimmed: Skimmed, isAlone: boolean) => boolean): Skimmed[] | undefined {
     if (isLong(group)) return undefined;
     const all: Skimmed[] = [];
     for (const entry of group) {
-      const { cluster } = this.#shelf.sources[entry.source] as Source;
-      const skimmed = skim(this.#bytesOf(entry), cluster);
-      if (!skimmed || !isWanted(skimmed)) return undefined;
+      const skimmed = this.#skimmed(entry);
+      if (!skimmed || !isWanted(skimmed, group.length === 1)) return undefined;
       all.push(skimmed);
     }
     return all;
   }
 
+  #skimmed(entry: Entry): Skimmed | undefined {
+    const { cluster, isParsed } = this.#sourceOf(entry);
+    if (!isParsed) return skim(this.#bytesOf(entry), cluster);
+    // An emptied namespace must not make all that was in it worth auditing.
+    const [write] = this.#writesIn(entry);
+    return write?.implied && { write };
+  }
+
   #inTimeOrder(group: Entry[]): Entry[] {
     const times = group.map((entry) => {
       const bytes = this.#bytesOf(entry);
-      const isParsed = entry.source === PARSED;
+      const { isParsed } = this.#sourceOf(entry);
       const at = isParsed ? bytes.indexOf('"time"') : bytes.lastIndexOf('"stageTimestamp"');
       const [, time = ''] =
         (isParsed ? WRITE_TIME : EVENT_TIME).exec(bytes.toString('latin1', at, at + TIME_BYTES)) ?? [];
@@ -85,18 +92,22 @@ export class ShelfReader {
     return times.sort((a, b) => byText(a.time, b.time)).map(({ entry }) => entry);
   }
 
+  #sourceOf({ source }: Entry): Source {
+    return this.#shelf.sources[source] as Source;
+  }
+
   /** Valid until the next call. */
-  #bytesOf({ source, offset, length }: Entry): Buffer {
-    const { descriptor } = this.#shelf.sources[source] as Source;
-    if (descriptor === undefined) return readSpool(this.#shelf.spool, offset, length);
-    return this.#files.read(descriptor, offset, length);
+  #bytesOf(entry: Entry): Buffer {
+    const { keeper } = this.#sourceOf(entry);
+    if (typeof keeper === 'number') return this.#files.read(keeper, entry.offset, entry.length);
+    return readSpool(keeper, entry.offset, entry.length);
   }
 
   #writesIn(entry: Entry): Write[] {
     const bytes = this.#bytesOf(entry);
     const text = bytes.toString();
-    if (entry.source === PARSED) return [uniform(JSON.parse(text))];
-    const { cluster } = this.#shelf.sources[entry.source] as Source;
+    const { cluster, isParsed } = this.#sourceOf(entry);
+    if (isParsed) return [uniform(JSON.parse(text))];
     try {
       const event = parseLeavingFields(text);
       const { writes, damage } = readEvent(isObject(event) ? event : leadingEvent(bytes), cluster, this.#redactor);
@@ -111,7 +122,7 @@ export class ShelfReader {
   }
 
   #report(entry: Entry, cause: string): void {
-    const { input, within } = this.#shelf.sources[entry.source] as Source;
+    const { input, within } = this.#sourceOf(entry);
     this.damage.add({ place: `${input}, ${formatPosition(entry)}${within}`, cause });
   }
 }

@@ -1,15 +1,11 @@
-import { closeSync, readSync } from 'node:fs';
-import { isPlain } from '../audit/decode.ts';
 import { objectOf, oneLine } from '../audit/object-ref.ts';
 import { generatedName } from '../audit/parse-event.ts';
 import { peek } from '../audit/peek.ts';
 import type { Claim } from '../audit/record-reader.ts';
 import { isAudited, isAuditedKind } from '../audit/relevance.ts';
 import { objectKey, type Write } from '../audit/write.ts';
-import { Catalog, type CatalogHandle } from './catalog.ts';
-import { openFile } from './files.ts';
-import type { Input } from './inputs.ts';
-import { Spool, type SpoolHandle } from './spool.ts';
+import { Catalog, type CatalogContents, type CatalogHandle } from './catalog.ts';
+import type { Spool, SpoolHandle } from './spool.ts';
 
 /** What the entries that share it have in common. */
 export interface Source {
@@ -17,51 +13,59 @@ export interface Source {
   cluster: string;
   /** The place within an envelope. */
   within: string;
-  /** The log file that holds the text. Absent when the spool does. */
-  descriptor?: number;
+  /** They had to be parsed to be placed, and their text is a redacted Write. */
+  isParsed: boolean;
+  /** What holds their text: the log file, by its descriptor, or a spool. */
+  keeper: number | SpoolHandle;
 }
 
-/** The source of entries that had to be parsed to be placed. Their text is a redacted Write, in the spool. */
-export const PARSED = 0;
+/** Where an input begins in a file whose records can be read again. */
+export interface InFile {
+  descriptor: number;
+  start: number;
+}
+
+/** A shelf as one thread hands it to another. */
+export interface ShelfContents {
+  catalog: CatalogContents;
+  sources: Source[];
+}
 
 /** What any thread needs to read the shelf. */
 export interface ShelfHandle {
   catalog: CatalogHandle;
-  spool: SpoolHandle;
   sources: Source[];
 }
 
-/** A file stays open until the scan ends, so that rotation cannot take it away. Small ones are not worth that. */
-const SMALLEST_KEPT_OPEN = 1024 * 1024;
-const MOST_KEPT_OPEN = 128;
+const PARSED = 0;
 
 /** Repeats of a write that has no history must still meet, to be counted once. */
 const keyOf = (write: Write): string => (isAudited(write) ? objectKey(write.cluster, write.object) : write.auditID);
 
 /**
- * The first pass of a scan. It notes where each write lies and which object it is for, mostly without parsing it.
- * The second pass can then parse one object's writes at a time, on any thread, and forget them.
+ * Notes where each write lies and which object it is for, mostly without parsing it. The second pass of a scan can
+ * then parse one object's writes at a time, on any thread, and forget them.
  */
 export class Shelf {
   readonly #catalog = new Catalog();
-  readonly #spool = new Spool();
-  readonly #sources: Source[] = [{ input: '', cluster: '', within: '' }];
-  readonly #descriptors: number[] = [];
-  /** Of all the text on it. */
+  readonly #spool: Spool;
+  readonly #sources: Source[];
+  /** Of all the text that was put on it. */
   bytes = 0;
 
-  async claimIn(input: Input): Promise<Claim> {
-    const descriptor = await this.#keepOpen(input);
+  constructor(spool: Spool) {
+    this.#spool = spool;
+    this.#sources = [{ input: '', cluster: '', within: '', isParsed: true, keeper: spool.handle }];
+  }
+
+  claimIn(input: string, file?: InFile): Claim {
     const known = new Map<string, number>();
     const sourceOf = (cluster: string, within: string | undefined): number => {
-      const key = `${within}\n${cluster}`;
-      const source = {
-        input: input.name,
-        cluster,
-        within: within ?? '',
-        descriptor: within === undefined ? descriptor : undefined,
-      };
-      if (!known.has(key)) known.set(key, this.#sources.push(source) - 1);
+      const key = within === undefined ? cluster : `${within}\n${cluster}`;
+      if (!known.has(key)) {
+        const keeper = file && within === undefined ? file.descriptor : this.#spool.handle;
+        known.set(key, this.#sources.push({ input, cluster, within: within ?? '', isParsed: false, keeper }) - 1);
+      }
       return known.get(key) as number;
     };
     return (bytes, cluster, { line, column, offset }, within) => {
@@ -72,11 +76,10 @@ export class Shelf {
       if (hasHistory && glimpse.verb === 'create') object.name ||= generatedName(bytes.toString('latin1')) ?? '';
       // Only its response can say which objects it is for.
       if (hasHistory && !object.name) return false;
-      const inPlace = descriptor !== undefined && within === undefined;
       this.bytes += bytes.length;
       this.#catalog.add(hasHistory ? objectKey(cluster, object) : glimpse.auditID, {
         source: sourceOf(cluster, within),
-        offset: inPlace ? offset : this.#spool.append(bytes),
+        offset: file && within === undefined ? file.start + offset : this.#spool.append(bytes),
         length: bytes.length,
         line,
         column,
@@ -97,26 +100,20 @@ export class Shelf {
     });
   }
 
+  contents(): ShelfContents {
+    this.#spool.flush();
+    return { catalog: this.#catalog.contents(), sources: this.#sources };
+  }
+
+  /** Takes over a shelf that was filled from so many lines down its input. */
+  append({ catalog, sources }: ShelfContents, linesBefore: number): void {
+    this.#catalog.append(catalog, this.#sources.length, linesBefore);
+    for (const source of sources) this.#sources.push(source);
+  }
+
   /** Ends the first pass. */
   handle(): ShelfHandle {
     this.#spool.flush();
-    return { catalog: this.#catalog.handle(), spool: this.#spool.handle, sources: this.#sources };
-  }
-
-  close(): void {
-    this.#spool.close();
-    for (const descriptor of this.#descriptors) closeSync(descriptor);
-  }
-
-  /** A descriptor of the input, if its records can be read again where they lie. */
-  async #keepOpen(input: Input): Promise<number | undefined> {
-    if (!('file' in input) || (input.file.size ?? 0) < SMALLEST_KEPT_OPEN) return undefined;
-    if (this.#descriptors.length >= MOST_KEPT_OPEN) return undefined;
-    const descriptor = await openFile(input.file.path);
-    const head = Buffer.alloc(4);
-    readSync(descriptor, head, 0, head.length, 0);
-    if (!isPlain(head)) return void closeSync(descriptor);
-    this.#descriptors.push(descriptor);
-    return descriptor;
+    return { catalog: this.#catalog.handle(), sources: this.#sources };
   }
 }

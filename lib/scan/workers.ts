@@ -1,42 +1,45 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import type { Job, ShareResult } from './share.ts';
+import { wrap } from 'comlink';
+import { Refusal } from '../refusal.ts';
+import type { Helping } from './worker.ts';
 
 /** The bundler puts it beside this code. Run from source, there is none, and a scan stays on one thread. */
 const WORKER_FILE = new URL('./scan-worker.js', import.meta.url);
 
-/** Each has a heap of its own, and the first pass does not get faster with more. */
+/** Each has a heap of its own. */
 const MOST_WORKERS = 3;
 
-/** The threads that share a scan's second pass with the main one. */
+/** The threads that share a scan with the main one. */
 export class Workers {
-  #started: { worker: Worker; result: Promise<ShareResult> }[] | undefined;
+  #threads: Worker[] | undefined;
+  readonly started: Helping[] = [];
 
-  /** Called ahead of `run`, so that they load their code during the first pass. */
   start(): void {
-    if (this.#started) return;
+    if (this.#threads) return;
     const count = existsSync(WORKER_FILE) ? Math.min(availableParallelism() - 1, MOST_WORKERS) : 0;
-    this.#started = Array.from({ length: count }, () => {
-      const worker = new Worker(WORKER_FILE, { execArgv: [] });
-      const result = new Promise<ShareResult>((resolve, reject) =>
-        worker.once('message', resolve).once('error', reject),
-      );
-      // A failure is thrown from `results`, however early it comes.
-      result.catch(() => {});
-      return { worker, result };
+    this.#threads = Array.from({ length: count }, () => {
+      const { port1, port2 } = new MessageChannel();
+      const thread = new Worker(WORKER_FILE, { execArgv: [], workerData: port2, transferList: [port2 as never] });
+      const calls = wrap<Helping>(port1);
+      const death = new Promise<never>((_, reject) => thread.once('error', reject));
+      // It is thrown from the next call, however early it comes.
+      death.catch(() => {});
+      this.started.push({
+        shelve: (...task) => Promise.race([calls.shelve(...task).catch(rethrow), death]),
+        audit: (job) => Promise.race([calls.audit(job), death]),
+      });
+      return thread;
     });
   }
 
-  run(job: Job): void {
-    for (const { worker } of this.#started ?? []) worker.postMessage(job);
-  }
-
-  results(): Promise<ShareResult[]> {
-    return Promise.all((this.#started ?? []).map(({ result }) => result));
-  }
-
   async stop(): Promise<void> {
-    await Promise.all((this.#started ?? []).map(({ worker }) => worker.terminate()));
+    await Promise.all((this.#threads ?? []).map((thread) => thread.terminate()));
   }
+}
+
+/** An error crosses threads with its name, but without its class. */
+function rethrow(error: Error): never {
+  throw error.name === 'Refusal' ? new Refusal(error.message) : error;
 }

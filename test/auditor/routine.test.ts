@@ -39,3 +39,34 @@ it("still counts a gap that a lock reveals among Kubernetes' own writes", async 
   const [quick] = await bothWays([1, 2, 4].map(locked));
   expect(quick.summary.gaps).toBe(1);
 });
+
+it("counts a lone create, and still sees a webhook's part in one", async () => {
+  const created = { verb: 'create', responseStatus: { metadata: {}, code: 201 } };
+  const { responseObject } = event();
+  const note = { configuration: 'old', webhook: 'old.example.com' };
+  const dropping = event({
+    ...created,
+    requestObject: { ...responseObject, spec: { trafficDistribution: 'PreferClose' } },
+    annotations: {
+      'patch.webhook.admission.k8s.io/round_0_index_0': JSON.stringify({
+        ...note,
+        patch: [{ op: 'remove', path: '/spec/trafficDistribution' }],
+      }),
+    },
+  });
+  const [quick, full] = await bothWays([event(created)]);
+  expect(quick).toEqual(full);
+  expect((await bothWays([dropping]))[0].findings).toMatchObject([{ rule: 'webhook-dropped-field' }]);
+});
+
+it('counts an emptied collection once, and not the deletes that it implies', async () => {
+  const emptied = by(kubernetes('namespace-controller'), 3, {
+    verb: 'deletecollection',
+    objectRef: { resource: 'services', namespace: 'shop', apiVersion: 'v1' },
+    requestObject: undefined,
+    responseObject: { kind: 'ServiceList', apiVersion: 'v1', items: [event({}, 2).responseObject] },
+  });
+  const [quick, full] = await bothWays([by(kubelet, 1), by(kubelet, 2), emptied]);
+  expect(quick).toEqual(full);
+  expect(quick.summary.writes).toBe(3);
+});
