@@ -101,8 +101,21 @@ export class Catalog {
 const pageOf = (pages: Uint32Array[], id: number): Uint32Array => pages[Math.floor(id / PAGE_ENTRIES)] as Uint32Array;
 const startOf = (id: number): number => (id % PAGE_ENTRIES) * WORDS;
 
-/** The next group that no thread has taken; empty once there is none. */
-export function takeGroup({ pages, groups, taken }: CatalogHandle): Entry[] {
+export const bytesIn = (group: Entry[]): number => group.reduce((sum, { length }) => sum + length, 0);
+
+/** The next groups that no thread has taken, until they hold so many bytes; none once all are. */
+export function takeGroups(catalog: CatalogHandle, bytes: number): Entry[][] {
+  const groups: Entry[][] = [];
+  for (let left = bytes; left > 0; ) {
+    const group = takeGroup(catalog);
+    if (group.length === 0) break;
+    groups.push(group);
+    left -= bytesIn(group);
+  }
+  return groups;
+}
+
+function takeGroup({ pages, groups, taken }: CatalogHandle): Entry[] {
   const entries: Entry[] = [];
   for (let id = groups[Atomics.add(taken, 0, 1)]; id; ) {
     const page = pageOf(pages, id);

@@ -9,7 +9,7 @@ import type { Finding } from '../findings/finding.ts';
 import { groupBy } from '../json/group-by.ts';
 import { classify } from '../patch/classify.ts';
 import type { Classification } from '../patch/write-type.ts';
-import { type Entry, takeGroup } from './catalog.ts';
+import { type Entry, takeGroups } from './catalog.ts';
 import type { DamageSample } from './damage-sample.ts';
 import type { ShelfHandle } from './shelf.ts';
 import { ShelfReader } from './shelf-reader.ts';
@@ -28,6 +28,8 @@ export interface ShareResult {
   falseEvents: number;
 }
 
+const BYTES_AT_ONCE = 2 * 1024 * 1024;
+
 type OnStep = (write: Write, classification: Classification) => void;
 
 /** One thread's share of the second pass: it takes objects from the shelf until none is left. */
@@ -44,13 +46,13 @@ export class Share {
     this.#reader = new ShelfReader(job.shelf, createRedactor(job.redaction));
   }
 
-  /** False when nothing was left. */
+  /** False when nothing was left. Each stage takes several groups in a row, so that its code stays in the CPU's caches. */
   auditNext(): boolean {
-    const group = takeGroup(this.#job.shelf.catalog);
-    if (group.length === 0) return false;
+    const groups = takeGroups(this.#job.shelf.catalog, BYTES_AT_ONCE);
     // Whoever asks for each write's type is owed its evidence too.
-    if (this.#onStep || !this.#countIfRoutine(group)) this.#audit(group);
-    return true;
+    const unusual = this.#onStep ? groups : groups.filter((group) => !this.#countIfRoutine(group));
+    for (const parts of unusual.map((group) => this.#reader.parts(group))) this.#audit(parts);
+    return groups.length > 0;
   }
 
   #countIfRoutine(group: Entry[]): boolean {
@@ -63,10 +65,10 @@ export class Share {
     return true;
   }
 
-  #audit(group: Entry[]): void {
+  #audit(parts: Iterable<Write[]>): void {
     const audits = new Map<string, ObjectAudit>();
     const counted = new Set<string>();
-    for (const part of this.#reader.parts(group)) {
+    for (const part of parts) {
       const byObject = new Map<string, Write[]>();
       for (const write of part) {
         const key = objectKey(write.cluster, write.object);

@@ -10,7 +10,7 @@ import { uniform } from '../audit/uniform.ts';
 import type { Write } from '../audit/write.ts';
 import { byText, isObject, type JsonObject } from '../json/value.ts';
 import { BlockCache } from './block-cache.ts';
-import type { Entry } from './catalog.ts';
+import { bytesIn, type Entry } from './catalog.ts';
 import { DamageSample } from './damage-sample.ts';
 import type { ShelfHandle, Source } from './shelf.ts';
 import { readSpool } from './spool.ts';
@@ -22,7 +22,7 @@ const EVENT_TIME = /"stageTimestamp"\s*:\s*"([^"]*)"/;
 const WRITE_TIME = /"time":"([^"]*)"/;
 const TIME_BYTES = 128;
 
-const isLong = (group: Entry[]): boolean => group.reduce((sum, { length }) => sum + length, 0) > PART_BYTES;
+const isLong = (group: Entry[]): boolean => bytesIn(group) > PART_BYTES;
 
 /** A line that is not JSON may still start with a whole event, if the next record lost its beginning. */
 function leadingEvent(line: Buffer): JsonObject {
@@ -46,10 +46,14 @@ export class ShelfReader {
   }
 
   /** The writes of one group: all at once or, if they are too many to hold, in parts that are in time order. */
-  *parts(group: Entry[]): Generator<Write[]> {
+  parts(group: Entry[]): Iterable<Write[]> {
+    return isLong(group) ? this.#inParts(group) : [group.flatMap((entry) => this.#writesIn(entry))];
+  }
+
+  *#inParts(group: Entry[]): Generator<Write[]> {
     let part: Write[] = [];
     let bytes = 0;
-    for (const entry of isLong(group) ? this.#inTimeOrder(group) : group) {
+    for (const entry of this.#inTimeOrder(group)) {
       if (bytes > PART_BYTES) {
         yield part;
         [part, bytes] = [[], 0];
