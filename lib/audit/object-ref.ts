@@ -11,7 +11,9 @@ export function oneLine(name: unknown): string {
 
 /** The object that an event's `objectRef` names. */
 export function objectOf(logged: Partial<Record<Part, unknown>>): ObjectRef {
-  const [group, resource, name] = [oneLine(logged.apiGroup), oneLine(logged.resource), oneLine(logged.name)];
+  const group = oneLine(logged.apiGroup);
+  const resource = oneLine(logged.resource);
+  const name = oneLine(logged.name);
   // A Namespace is logged as if it were inside itself.
   const namespace = group === '' && resource === 'namespaces' ? '' : oneLine(logged.namespace);
   return namespace ? { group, resource, namespace, name } : { group, resource, name };

@@ -98,7 +98,8 @@ export class RecordReader implements FrameReader {
     if (!salvaged && !origin.foreign && this.#claimed(bytes, context)) return 'read';
     const record = parseRecord(bytes);
     if (record === undefined) return 'invalid';
-    const [events, damaged] = [this.#events, this.#damaged.length];
+    const events = this.#events;
+    const damaged = this.#damaged.length;
     if (!origin.foreign) this.#record(record, context);
     if (this.#events > events || (!salvaged && this.#damaged.length === damaged)) return 'read';
     if (salvaged) this.#damaged.length = damaged;

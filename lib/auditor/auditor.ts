@@ -52,7 +52,8 @@ export class Auditor {
   }
 
   step(write: Write): Step {
-    const [book, settings] = [this.#book, this.#settings];
+    const book = this.#book;
+    const settings = this.#settings;
     const replaces = this.state.version !== undefined;
     const step = replay(this.state, write, settings);
     if (write.dryRun) return step;

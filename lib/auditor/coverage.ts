@@ -62,10 +62,13 @@ export class CoverageTally {
   /** With `sign` -1 it takes back what an earlier evaluation counted. */
   count(count: WriteCount, sign = 1): void {
     const key = `${count.group} ${count.resource} ${count.type} ${count.client} ${count.user}`;
-    const total = this.#counts.get(key) ?? { ...count, writes: 0, withoutBodies: 0 };
+    let total = this.#counts.get(key);
+    if (!total) {
+      total = { ...count, writes: 0, withoutBodies: 0 };
+      this.#counts.set(key, total);
+    }
     total.writes += sign * count.writes;
     total.withoutBodies += sign * count.withoutBodies;
-    this.#counts.set(key, total);
   }
 
   /** A write that no rule looks at misses no body. */

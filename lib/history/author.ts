@@ -71,7 +71,9 @@ export const isControlPlane = (write: Write): boolean =>
 
 export function authorOfWrite(write: Write, settings: Settings): Author {
   if (!write.user) return write.query?.fieldManager ? authorOfManager(write.query.fieldManager) : NOBODY_KNOWN;
-  const [user, manager, client] = [userOf(write), managerOf(write), clientOf(write)];
+  const user = userOf(write);
+  const manager = managerOf(write);
+  const client = clientOf(write);
   const author: Author = { user, manager, client };
   if (isControlPlane(write)) {
     author.role = 'control-plane';

@@ -33,7 +33,8 @@ const CONVERSION_PROOF = new Set(fields('labels', 'finalizers', 'ownerReferences
 
 export function causesOf(step: Step, passage: Passage): Causes {
   const { write, changes, admitted } = step;
-  const [before, after] = [passage.before.version, passage.after];
+  const before = passage.before.version;
+  const after = passage.after;
   const contiguous = follows(write, before);
   const proven = contiguous === true && before.doubt !== 'content';
   const doubt = proven ? undefined : before.doubt;

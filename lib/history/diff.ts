@@ -69,7 +69,8 @@ class Differ {
   }
 
   compare(before: Json | undefined, after: Json | undefined, shape: Shape | undefined): void {
-    const [a, b] = [before ?? undefined, after ?? undefined];
+    const a = before ?? undefined;
+    const b = after ?? undefined;
     if (a === b) return;
     if (isObject(a ?? NO_FIELDS) && isObject(b ?? NO_FIELDS)) {
       this.#compareFields((a ?? NO_FIELDS) as JsonObject, (b ?? NO_FIELDS) as JsonObject, shape);
@@ -101,7 +102,8 @@ class Differ {
   #compareLists(before: Json[], after: Json[], shape: Shape | undefined): void {
     if (before.length + after.length === 0) return;
     for (const keys of this.#identities(before, after, shape)) {
-      const [was, is] = [bySegment(before, keys), bySegment(after, keys)];
+      const was = bySegment(before, keys);
+      const is = bySegment(after, keys);
       if (!was || !is) continue;
       for (const [segment, item] of was) this.#compareEntry(segment, item, is.get(segment), shape);
       for (const [segment, item] of is) if (!was.has(segment)) this.#compareEntry(segment, undefined, item, shape);

@@ -116,7 +116,8 @@ export function replay(state: ObjectState, logged: Write, settings: Settings, { 
 
 function change(state: ObjectState, step: Step, passage: Passage, settings: Settings): void {
   const { write, author } = step;
-  const [before, after] = [passage.before.version, passage.after];
+  const before = passage.before.version;
+  const after = passage.after;
   step.outcome = 'changed';
   state.writes += 1;
   if (keepsOwnStatus(state, step, before)) {

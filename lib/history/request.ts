@@ -107,7 +107,8 @@ export class Request {
     if (inList > 0 && this.replacesList(path.slice(0, inList))) return true;
     if (inList < 0 && Array.isArray(change.after)) return true;
     if (this.type === 'json-patch') return this.setsWhole(parentOf(path));
-    const [sent, held] = [valueAt(this.write.request, parentOf(path)), valueAt(this.#before, parentOf(path))];
+    const sent = valueAt(this.write.request, parentOf(path));
+    const held = valueAt(this.#before, parentOf(path));
     if (endsInList(path)) return Array.isArray(sent) && sent.length > 1;
     return isObject(sent) && Object.entries(sent).some(([name, value]) => equal(value, own(held, name)));
   }
