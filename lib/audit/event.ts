@@ -73,7 +73,8 @@ export function readEvent(
 
 /** The write that an event records, and a delete for each object that a deletecollection lists. */
 function writesOf(record: JsonObject & { [FIELDS_TEXT]?: string }, cluster: string): Write[] {
-  const event = validated(eventSchema, record);
+  // Parsing also makes a copy, which only its error is worth.
+  const event = eventSchema.validate(record) ? record : validated(eventSchema, record);
   const write = describe(event, cluster);
   const { requestObject: request, responseObject: response } = event;
   // Reviews and token requests carry credentials. That they had bodies is all that anyone needs to know.
