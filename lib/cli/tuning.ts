@@ -2,12 +2,13 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Every thread compiles the hot code for itself. With inlining that costs seconds more than it saves, and so does
- * compiling what is only warm, which newer engines leave to a cheaper compiler.
+ * Every thread compiles the hot code for itself. Inlining costs seconds more than it saves, and so does optimising
+ * what is only warm. The flag for that changed its name after Node 20.
  */
 export function tuneForAuditing(): void {
   setFlagsFromString('--no-turbo-inlining');
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=400000');
+  const isNode20 = process.versions.node.startsWith('20.');
+  setFlagsFromString(isNode20 ? '--interrupt-budget=400000' : '--invocation-count-for-turbofan=20000');
 }
 
 /** Left to itself, the engine lets a busy heap grow to four times what is alive in it. */
