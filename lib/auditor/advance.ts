@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { WRITE_VERBS } from '../audit/event.ts';
 import type { Write } from '../audit/write.ts';
 import type { Settings } from '../config/settings.ts';
 import { MOST_TALLIES } from '../findings/book.ts';
@@ -56,11 +57,10 @@ export function advance(stored: StoredHistory | undefined, writes: readonly Writ
   const byKey = entriesOf(pass, known);
   let firstNew = pass.steps.length;
   for (const [i, step] of pass.steps.entries()) {
-    // A watched version that only borrows its actor from the log has no entry.
-    const entry = byKey.get(writeKey(step.write));
-    if (entry) entry.is = reportOf(step);
+    const entry = entryOf(step, byKey);
+    entry.is = reportOf(step);
     // Whatever follows a new write may look different now.
-    if (i < firstNew && (!entry || entry.isNew || hasChanged(entry))) firstNew = i;
+    if (i < firstNew && (entry.isNew || hasChanged(entry))) firstNew = i;
   }
   const entries = [...byKey.values()];
   const reported = entries.slice(pass.cut).map(({ is }) => is ?? null);
@@ -77,7 +77,10 @@ export function advance(stored: StoredHistory | undefined, writes: readonly Writ
     touched: Object.keys(digests).filter((id) => digests[id] !== known.findings[id]),
     // A full book forgets its oldest findings, which are no less true for that.
     withdrawn: auditor.tallies < MOST_TALLIES ? Object.keys(known.findings).filter((id) => !digests[id]) : [],
-    timeline: pass.steps.slice(firstNew).filter(isShown).map(timelineEntryOf),
+    timeline: pass.steps
+      .slice(firstNew)
+      .filter(isShown)
+      .map((step) => timelineEntryOf(step, writeKey(entryOf(step, byKey).write))),
     retracted: entries.filter(({ was, is }) => was && !is).map(({ write }) => writeKey(write)),
     coverage,
     live: auditor.state.version !== undefined,
@@ -94,6 +97,13 @@ function entriesOf({ writes, again }: Pass, known: StoredHistory): Map<string, E
     entry.was = known.reported[i];
   }
   return entries;
+}
+
+/** A watched version that borrows its actor from the log takes the verb too, and is still the same entry. */
+function entryOf({ write }: Step, byKey: Map<string, Entry>): Entry {
+  const entry =
+    byKey.get(writeKey(write)) ?? WRITE_VERBS.map((verb) => byKey.get(writeKey({ ...write, verb }))).find(Boolean);
+  return entry as Entry;
 }
 
 function toStore(
@@ -123,7 +133,8 @@ const isShown = ({ write, outcome }: Step): boolean => !write.dryRun && !(write.
 
 const reportOf = ({ write, classification, afterGap }: Step): Reported => [
   classification.type,
-  lacksBodies(write),
+  // A borrowed actor comes from writes without bodies. It is never counted, but its coming and going must show.
+  lacksBodies(write) || (write.watched !== undefined && !isCounted(write) && write.user !== ''),
   afterGap,
 ];
 

@@ -1,6 +1,5 @@
 import { showChange } from '../findings/shown.ts';
 import { actorOf } from '../history/actor.ts';
-import { writeKey } from '../history/order.ts';
 import { isLoss, type Step } from '../history/step.ts';
 import { resourceVersionIn } from '../history/version.ts';
 import type { TimelineEntry } from './timeline-entry.ts';
@@ -8,7 +7,7 @@ import type { TimelineEntry } from './timeline-entry.ts';
 const CHANGES_SHOWN = 8;
 const VALUE_LENGTH = 200;
 
-export function timelineEntryOf(step: Step): TimelineEntry {
+export function timelineEntryOf(step: Step, key: string): TimelineEntry {
   const { write, before = {}, after = {} } = step;
   const changes = step.statusLeftOut ? step.diff(before, after) : step.changes;
   const losses = [...new Set([...(step.reported ?? []), ...step.overwrites.filter(isLoss)])].slice(0, CHANGES_SHOWN);
@@ -17,7 +16,7 @@ export function timelineEntryOf(step: Step): TimelineEntry {
     .filter(({ path }) => lost.size === 0 || !lost.has(`${path}`))
     .slice(0, CHANGES_SHOWN - losses.length);
   return {
-    key: writeKey(write),
+    key,
     auditID: write.auditID,
     time: write.time,
     actor: actorOf(write),

@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { advance } from '../../lib/auditor/advance.ts';
+import { EMPTY_HISTORY } from '../../lib/auditor/stored-history.ts';
+import { DEFAULT_SETTINGS } from '../../lib/config/settings.ts';
 import { joinWatched } from '../../lib/history/join.ts';
 
 const START = Date.parse('2026-03-01T10:00:00Z');
@@ -134,6 +137,31 @@ test('alike writes of one actor give the user, and no audit ID of theirs', () =>
   const writes = [logged('dns', 100), logged('dns', 200)];
   const joined = joinWatched([...writes, seen(5, 100, { manager: 'dns' })]);
   expect(joined).toEqual([...writes, expect.objectContaining({ user: 'dns', auditID: 'watch-5' })]);
+});
+
+test('a timeline ends the same in any order of arrival, also where a late rival takes a borrowed actor away', () => {
+  function timelineAfter(batches) {
+    const entries = new Map();
+    let history = EMPTY_HISTORY;
+    for (const writes of batches) {
+      const result = advance(history, writes, DEFAULT_SETTINGS);
+      history = result.history;
+      for (const key of result.retracted) entries.delete(key);
+      for (const entry of result.timeline) entries.set(entry.key, entry);
+    }
+    return entries;
+  }
+  const alike = [seen(5, 100, { manager: 'dns' }), logged('dns', 100), logged('dns', 200)];
+  for (const writes of [alike, [...alike, logged('dns-canary', 300, { client: 'dns' })]]) {
+    const atOnce = timelineAfter([writes]);
+    expect(atOnce.size).toBe(writes.length);
+    fc.assert(
+      fc.property(fc.shuffledSubarray(writes, { minLength: writes.length }), (order) => {
+        expect(timelineAfter(order.map((write) => [write]))).toEqual(atOnce);
+      }),
+      { seed: 1 },
+    );
+  }
 });
 
 test('a creation brings the webhooks that mutated it', () => {
