@@ -5,7 +5,7 @@ import { type Intake, intake } from '../pipeline/intake.ts';
 import { auditWrites } from '../pipeline/pipeline.ts';
 import { Refusal } from '../refusal.ts';
 import { redactorFor } from '../serve/redaction-key.ts';
-import { openSqliteStore } from '../store/sqlite/store.ts';
+import { openSqliteStore, type SqliteStore } from '../store/sqlite/store.ts';
 import { StoreUnavailable } from '../store/store.ts';
 import { warn } from './output.ts';
 
@@ -17,14 +17,15 @@ export async function fillStore(
   batches: (options: ReadOptions) => AsyncIterable<Batch>,
   { config, cluster }: { config: Config; cluster: string },
 ): Promise<void> {
-  const store = openSqliteStore(file);
-  const pipeline = { store, config, clock: Date.now, silent: true };
+  let store: SqliteStore | undefined;
   let gathered: Intake[] = [];
   let size = 0;
   async function commit(): Promise<void> {
+    // Only now, so that a pipe with no event in it leaves no store behind.
+    store ??= openSqliteStore(file);
     const writes = gathered.flatMap((batch) => batch.writes);
     const { failed } = await auditWrites(
-      pipeline,
+      { store, config, clock: Date.now, silent: true },
       writes,
       gathered.flatMap(({ activity }) => activity),
     );
@@ -41,6 +42,6 @@ export async function fillStore(
   } catch (error) {
     throw error instanceof StoreUnavailable ? new Refusal(`cannot write to ${file}: ${error.message}`) : error;
   } finally {
-    store.close();
+    store?.close();
   }
 }

@@ -109,8 +109,11 @@ describe.concurrent('scan', () => {
     for (const { id } of findings) expect(stored.stdout).toContain(id);
   });
 
-  test('an input that cannot be used leaves no store behind', async () => {
-    const { code } = await patchwatch(['scan', save('notes.txt', 'hello\n'), '--db', join(dir, 'none.db')]);
+  test.each([
+    ['a file', [save('notes.txt', 'hello\n')], ''],
+    ['a pipe', [], 'hello\n'],
+  ])('%s that cannot be used leaves no store behind', async (_, files, input) => {
+    const { code } = await patchwatch(['scan', ...files, '--db', join(dir, 'none.db')], { input });
     expect([code, existsSync(join(dir, 'none.db'))]).toEqual([2, false]);
   });
 
