@@ -5,7 +5,8 @@ import { amplified, readHeavy, shuffled } from './scan-logs.ts';
 import { rounded, run, runParseOnly, runScan, saveLog } from './scan-measure.ts';
 
 const COPIES = Number(process.env.BENCH_COPIES ?? 40);
-const ROUNDS = 3;
+/** By the log's size. A short run is at the mercy of the host's load, so it is repeated more. */
+const ROUNDS = { 1: 9, 10: 3 };
 
 const LOGS = {
   'write-heavy': amplified,
@@ -24,7 +25,7 @@ for (const [name, lines] of Object.entries(LOGS)) {
   for (const times of [1, 10]) {
     console.error(`${name}, ${times}x`);
     const { file, megabytes } = await saveLog(lines(COPIES * times));
-    const rounds = Array.from({ length: ROUNDS }, () => ({
+    const rounds = Array.from({ length: ROUNDS[times] }, () => ({
       baseline: runParseOnly(file),
       scan: runScan(file),
       jq: jq && run(jq, ['-c', 'select(.verb == "patch") | .auditID', file]),
@@ -42,5 +43,5 @@ for (const [name, lines] of Object.entries(LOGS)) {
     };
   }
 }
-console.log(`The median of ${ROUNDS} rounds. jq only selects the patches.`);
+console.log(`The median of ${ROUNDS[1]} rounds at 1x and ${ROUNDS[10]} at 10x. jq only selects the patches.`);
 console.table(rows);
