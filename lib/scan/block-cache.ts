@@ -1,7 +1,7 @@
 import { readSync } from 'node:fs';
 
 const BLOCK_BYTES = 64 * 1024;
-const SLOTS = 256;
+const SLOTS = 128;
 
 interface Slot {
   /** The block that was last asked for. */

@@ -10,6 +10,8 @@ const WORKER_FILE = new URL('./scan-worker.js', import.meta.url);
 
 /** Each has a heap of its own. */
 const MOST_WORKERS = 3;
+/** What the engine gives one thread for short-lived objects. They share it, so that more cores cost less memory. */
+const YOUNG_HEAP_MIB = 48;
 
 /** The threads that share a scan with the main one. */
 export class Workers {
@@ -21,7 +23,12 @@ export class Workers {
     const count = existsSync(WORKER_FILE) ? Math.min(availableParallelism() - 1, MOST_WORKERS) : 0;
     this.#threads = Array.from({ length: count }, () => {
       const { port1, port2 } = new MessageChannel();
-      const thread = new Worker(WORKER_FILE, { execArgv: [], workerData: port2, transferList: [port2 as never] });
+      const thread = new Worker(WORKER_FILE, {
+        execArgv: [],
+        resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB / count },
+        workerData: port2,
+        transferList: [port2 as never],
+      });
       const calls = wrap<Helping>(port1);
       const death = new Promise<never>((_, reject) => thread.once('error', reject));
       // It is thrown from the next call, however early it comes.
