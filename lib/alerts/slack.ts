@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../audit/damage.ts';
 import type { Config } from '../config/config.ts';
 import type { ChannelSettings } from '../config/service.ts';

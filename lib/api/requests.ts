@@ -1,5 +1,5 @@
 // What the API takes. An unknown parameter is refused: a misspelt filter must not look like an answer.
-import { z } from 'zod';
+import * as z from 'zod';
 import { RULE_NAMES, SEVERITIES } from '../config/rule-names.ts';
 import { matchersSchema, STATUSES, triageSchema } from '../store/records.ts';
 import { matches } from '../text/pattern.ts';

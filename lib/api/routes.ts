@@ -1,6 +1,6 @@
 // Every route, apart from its handler: /openapi.json describes them all, whichever a host serves.
 import { createRoute } from '@hono/zod-openapi';
-import { z } from 'zod';
+import * as z from 'zod';
 import { silenceSchema } from '../store/records.ts';
 import * as requests from './requests.ts';
 import * as schemas from './schemas.ts';

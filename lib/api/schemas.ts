@@ -1,5 +1,5 @@
 // What the API answers. Only zod is imported, so that the page and the command line can share it.
-import { z } from 'zod';
+import * as z from 'zod';
 import { timelineEntrySchema } from '../auditor/timeline-entry.ts';
 import { SEVERITIES } from '../config/rule-names.ts';
 import { findingSchema } from '../findings/finding.ts';

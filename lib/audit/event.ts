@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { dig, isObject, itemsOf, type Json, type JsonObject, textAt } from '../json/value.ts';
 import { CAUSES, Unreadable, validated } from './damage.ts';
 import { managedFieldsOf, withoutManagedFields } from './managed-fields.ts';

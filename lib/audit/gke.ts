@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject, type Json, type JsonObject, textAt } from '../json/value.ts';
 import { validated } from './damage.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject, type JsonObject } from '../json/value.ts';
 import { validated } from './damage.ts';
 import { isManagedFields } from './managed-fields.ts';

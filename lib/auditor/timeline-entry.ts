@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { changeSchema } from '../findings/finding.ts';
 import { actorSchema } from '../history/party-schema.ts';
 import { OUTCOMES } from '../history/step.ts';

@@ -1,6 +1,6 @@
 // What failed for good waits in a bucket. Lambda puts whole events there, and `analyze` single records, in one shape.
 import type { KinesisStreamRecord } from 'aws-lambda';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Bucket } from './bucket.ts';
 import { digest } from './packing.ts';
 

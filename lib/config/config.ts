@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject } from '../json/value.ts';
 import { Refusal } from '../refusal.ts';
 import { printable } from '../text/format.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { matches } from '../text/pattern.ts';
 import { RULE_NAMES } from './rule-names.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RULE_NAMES, SEVERITIES } from '../config/rule-names.ts';
 import { actorSchema, victimSchema } from '../history/party-schema.ts';
 import type { Json } from '../json/value.ts';

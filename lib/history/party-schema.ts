@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const actorSchema = z.object({
   user: z.string().describe('Without an IAM session name; `unknown` when only a watch saw the write.'),

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { atLeast, type Severity } from '../config/rule-names.ts';
 import { type Finding, findingSchema } from '../findings/finding.ts';
 import { victimSchema } from '../history/party-schema.ts';

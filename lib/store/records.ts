@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Finding } from '../findings/finding.ts';
 
 export const STATUSES = ['open', 'acknowledged', 'resolved', 'withdrawn'] as const;

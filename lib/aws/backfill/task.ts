@@ -1,6 +1,6 @@
 // A backfill runs in two phases, each in several lanes. Old logs come in no order, so `read` first sorts their writes
 // into files by object and time. Then `audit` takes each lane's files in time order.
-import { z } from 'zod';
+import * as z from 'zod';
 import { fewAtOnce } from '../batches.ts';
 import type { Bucket } from '../bucket.ts';
 
