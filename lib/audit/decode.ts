@@ -33,7 +33,7 @@ export async function* decode(
     while (head.length < SIGNATURE_BYTES) {
       const next = await iterator.next();
       if (next.done) break;
-      head = head.length > 0 ? Buffer.concat([head, next.value]) : next.value;
+      head = Buffer.concat([head, next.value]);
     }
     const whole = prepend(head, { [Symbol.asyncIterator]: () => iterator });
     const encoding = markedEncoding(head);

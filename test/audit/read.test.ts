@@ -112,3 +112,13 @@ describe("the watcher's list", () => {
     ]);
   });
 });
+
+it('reads a source that sends a byte at a time and fills one buffer again and again', async () => {
+  async function* trickle() {
+    const buffer = Buffer.alloc(1);
+    for (const byte of gzipSync(lines(events))) yield buffer.fill(byte);
+  }
+  const found = [];
+  for await (const batch of readBatches(trickle(), options)) found.push(...ids(batch));
+  expect(found).toEqual(events.map(({ auditID }) => auditID));
+});
