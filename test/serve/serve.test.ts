@@ -185,3 +185,12 @@ describe('the command line', () => {
     });
   });
 });
+
+it('describes the same API as built, with its own copy of zod, as from source', async () => {
+  const built = await spawnServe(['--db', join(dir, 'built.db')]);
+  onTestFinished(() => built.kill());
+  const { url } = await serving('source.db');
+  const described = async (base) => (await fetch(`${base}/openapi.json`)).json();
+  expect(await described(built.url)).toEqual(await described(url));
+  expect((await fetch(`${built.url}/v1/findings?limit=many`)).status).toBe(400);
+});
