@@ -55,7 +55,7 @@ const eventSchema = z.compile(
   }),
 );
 
-type AuditEvent = z.infer<typeof eventSchema>;
+export type AuditEvent = z.infer<typeof eventSchema>;
 
 /** The redacted writes of an event. Throws Unreadable if it has to be skipped; `damage` is what did not go so far. */
 export function readEvent(
@@ -100,8 +100,8 @@ function writesOf(record: JsonObject & { [FIELDS_TEXT]?: string }, cluster: stri
 
 const isStatus = (body: JsonObject): boolean => body.kind === 'Status' && (body.apiVersion ?? 'v1') === 'v1';
 
-/** Everything but the bodies. */
-function describe(event: AuditEvent, cluster: string): Write {
+/** Everything but the bodies, in the shape that `uniform` gives. */
+export function describe(event: AuditEvent, cluster: string): Write {
   const { auditID, verb, objectRef, responseStatus, annotations } = event;
   const receivedAt = normalTime(event.requestReceivedTimestamp ?? '');
   const time = normalTime(event.stageTimestamp ?? event.requestReceivedTimestamp ?? '');
@@ -109,29 +109,35 @@ function describe(event: AuditEvent, cluster: string): Write {
   const code = responseStatus?.code ?? codeFromBody(event);
   const user = event.user.username ?? '';
   const impersonated = event.impersonatedUser?.username;
-
-  const write = uniform({
+  const accepted = code < 300;
+  const mutations = annotations ? mutationsOf(annotations) : [];
+  const write: Write = {
     cluster,
     auditID,
     time,
+    receivedAt,
     verb,
     object: objectOf(objectRef),
+    version: objectRef.apiVersion || undefined,
+    subresource: objectRef.subresource || undefined,
     user: impersonated || user,
+    impersonator: impersonated ? user : undefined,
+    userAgent: event.userAgent || undefined,
+    query: undefined,
+    dryRun: annotations?.['command.gke.io/dryRun'] || asksForDryRun(event) ? true : undefined,
     code,
-  });
-  if (receivedAt) write.receivedAt = receivedAt;
-  if (objectRef.apiVersion) write.version = objectRef.apiVersion;
-  if (objectRef.subresource) write.subresource = objectRef.subresource;
-  if (verb === 'update' && objectRef.resourceVersion) write.precondition = objectRef.resourceVersion;
-  if (impersonated) write.impersonator = user;
-  if (event.userAgent) write.userAgent = event.userAgent;
+    refusal: accepted ? undefined : refusalOf(event),
+    uid: (verb === 'delete' && accepted && textAt(responseStatus?.details, 'uid')) || objectRef.uid || undefined,
+    precondition: (verb === 'update' && objectRef.resourceVersion) || undefined,
+    request: undefined,
+    response: undefined,
+    managedFields: undefined,
+    mutations: mutations.length > 0 ? mutations : undefined,
+    redactionKey: undefined,
+    watched: undefined,
+    implied: undefined,
+  };
   if (typeof event.requestURI === 'string') readQuery(write, event.requestURI);
-  if (annotations?.['command.gke.io/dryRun'] || asksForDryRun(event)) write.dryRun = true;
-  if (!succeeded(write)) write.refusal = refusalOf(event);
-  const uid = (verb === 'delete' && succeeded(write) && textAt(responseStatus?.details, 'uid')) || objectRef.uid;
-  if (uid) write.uid = uid;
-  const mutations = annotations ? mutationsOf(annotations) : [];
-  if (mutations.length > 0) write.mutations = mutations;
   return write;
 }
 
@@ -168,7 +174,7 @@ function refusalOf({ responseStatus, responseObject }: AuditEvent): Write['refus
   const message = responseStatus?.message ?? textAt(responseObject, 'message') ?? '';
   const named = dig(responseStatus?.details ?? dig(responseObject, 'details'), 'causes');
   const causes = itemsOf(named).flatMap((cause) => textAt(cause, 'field') ?? []);
-  return { ...(reason && { reason }), message, ...(causes.length > 0 && { causes }) };
+  return { reason: reason || undefined, message, causes: causes.length > 0 ? causes : undefined };
 }
 
 function setResponse(write: Write, response: JsonObject, fieldsText?: string): void {
@@ -192,7 +198,7 @@ function impliedDeletes(collection: Write, list: JsonObject): Write[] {
         object: objectOf({ apiGroup, resource, namespace }),
         implied: true,
       });
-      setResponse(write, { ...type, ...item });
+      setResponse(write, withoutManagedFields({ ...type, metadata: item.metadata ?? null }));
       return write;
     })
     .filter(({ object }) => object.name !== '');

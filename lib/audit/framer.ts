@@ -91,7 +91,7 @@ export class Framer {
   push(chunk: Uint8Array): void {
     const rest = this.#bytes.subarray(this.#at);
     const size = rest.length + chunk.length;
-    if (size > this.#store.length) this.#store = Buffer.allocUnsafe(size + rest.length);
+    if (size > this.#store.length) this.#store = Buffer.allocUnsafe(rest.length > 0 ? 2 * size : size);
     if (rest.buffer !== this.#store.buffer || rest.byteOffset !== this.#store.byteOffset) this.#store.set(rest);
     this.#store.set(chunk, rest.length);
     this.#bytes = this.#store.subarray(0, size);

@@ -14,7 +14,9 @@ const RESPONSE_KEY = '"responseObject":';
 const TO_METADATA = `\\{${COMPACT.membersBefore('metadata', COMPACT.value(1))}"metadata":\\{`;
 const TO_FIELDS = new RegExp(TO_METADATA + COMPACT.membersBefore('managedFields', COMPACT.value(2)) + FIELDS_KEY, 'y');
 const NAME = new RegExp(`${TO_METADATA}${COMPACT.membersBefore('name', COMPACT.value(1))}"name":"([\\w.:-]+)"`, 'y');
-const FIELDS = new RegExp(COMPACT.list(COMPACT.object(`(?:${STRING}|${fieldSet(14)})`)), 'y');
+const ENTRY = COMPACT.object(`(?:${STRING}|${fieldSet(14)})`);
+const FIELDS = new RegExp(COMPACT.list(ENTRY), 'y');
+const ONE_ENTRY = new RegExp(ENTRY, 'y');
 
 /** The end of both bodies' keys, from their rarest letter on, which is what makes a search for them quick. */
 const BODY_KEY_TAIL = 'Object":';
@@ -63,4 +65,18 @@ export function generatedName(text: string): string | undefined {
   const key = text.length > LONGEST_CUT ? -1 : text.indexOf(RESPONSE_KEY);
   if (key < 0 || text.includes(RESPONSE_KEY, key + 1)) return undefined;
   return matchAt(NAME, text, key + RESPONSE_KEY.length)?.[1];
+}
+
+/** The text of each entry in a body's managedFields. Undefined if that cannot be told without parsing. */
+export function managedEntriesIn(body: string): string[] | undefined {
+  let at = matchEnd(TO_FIELDS, body, 0);
+  if (at < 0) return body.includes(FIELDS_KEY) ? undefined : [];
+  const entries: string[] = [];
+  while (body[at] !== ']') {
+    const end = matchEnd(ONE_ENTRY, body, at + 1);
+    if (end < 0) return undefined;
+    entries.push(body.slice(at + 1, end));
+    at = end;
+  }
+  return entries;
 }

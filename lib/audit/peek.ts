@@ -1,7 +1,7 @@
 import { isCompletedWrite } from './event.ts';
 import { BYTE, extentOf } from './json-extent.ts';
 import { SCALAR, SPACED } from './json-grammar.ts';
-import { headOf, statusAt, tailAt } from './server-layout.ts';
+import { endsWithoutBodies, headOf } from './server-layout.ts';
 
 /** What an event is about: `objectRef` for a completed write, nothing for any other. */
 export interface Glimpse {
@@ -56,7 +56,7 @@ function inServerLayout(bytes: Buffer, text: string): Glimpse | undefined {
   if (!head) return undefined;
   const { auditID, verb, stage, objectRef, end } = head;
   if (isCompletedWrite(verb, stage)) return holdsAnotherEvent(bytes, end) ? undefined : { auditID, verb, objectRef };
-  const isWhole = text.length === bytes.length && tailAt(text, statusAt(text, end)?.end ?? end);
+  const isWhole = text.length === bytes.length && endsWithoutBodies(text, end);
   return isWhole ? { auditID, verb } : undefined;
 }
 

@@ -68,7 +68,7 @@ export interface Write {
   redactionKey?: string;
   /**
    * A delete that a deletecollection's response implies, and that is never counted: the request is, as the
-   * collection's. Its `response` is the object as it was listed before the delete.
+   * collection's. Its `response` is the object's metadata as it was listed before the delete.
    */
   implied?: true;
   /** Present when `response` came from a watch and not from the audit log. */

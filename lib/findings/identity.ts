@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ObjectRef } from '../audit/write.ts';
 import type { RuleName } from '../config/rule-names.ts';
 import type { Actor } from '../history/party-schema.ts';
 
 /** Users keep ids in baselines, links and stores: what goes into one must never change. */
-const digest = (...parts: string[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 20);
+const digest = (...parts: string[]): string => hash('sha256', JSON.stringify(parts)).slice(0, 20);
 
 export function findingId(cluster: string, object: ObjectRef, rule: RuleName, actors: string, path: string): string {
   return digest(cluster, object.group, object.resource, object.namespace ?? '', object.name, rule, actors, path);

@@ -1,6 +1,7 @@
-import { close, open, read } from 'node:fs';
+import { close, open, read, readSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { getSystemErrorMap, promisify } from 'node:util';
 import { Refusal } from '../refusal.ts';
 import type { Stretch } from './stretch.ts';
@@ -42,32 +43,27 @@ export async function filesAt(path: string, visited = new Set<string>()): Promis
   return found.flat().filter(({ size }) => size !== undefined);
 }
 
-/** Reads ahead on another thread, into two buffers in turn: a chunk is valid only until the next is asked for. */
+/**
+ * A chunk is valid only until the next is asked for. A file is read on this very thread: a scan keeps every core busy,
+ * so another would first have to wait for one.
+ */
 export async function* chunksOf(
   descriptor: number,
-  { path, size = CHUNK_BYTES }: LogFile,
+  { path, size }: LogFile,
   stretch?: Stretch,
 ): AsyncGenerator<Uint8Array> {
-  const length = Math.min(Math.max(size, 4096), CHUNK_BYTES);
   const { start = 0, end = Number.POSITIVE_INFINITY } = stretch ?? {};
-  let position = start;
-  let [filling, spare] = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
-  // A pipe has no positions.
-  const fill = (): Promise<number | NodeJS.ErrnoException> =>
-    readInto(descriptor, filling, 0, Math.min(length, end - position), stretch ? position : null).then(
-      ({ bytesRead }) => bytesRead,
-      (error) => error,
-    );
-  let pending = fill();
-  try {
-    for (let filled = await pending; filled !== 0; filled = await pending) {
-      if (typeof filled !== 'number') return refuse(path)(filled);
-      position += filled;
-      [filling, spare] = [spare, filling];
-      pending = fill();
-      yield spare.subarray(0, filled);
-    }
-  } finally {
-    await pending;
+  const buffer = Buffer.allocUnsafe(Math.min(Math.max(size ?? CHUNK_BYTES, 4096), CHUNK_BYTES));
+  const fill = async (position: number): Promise<number> => {
+    if (size === undefined && !stretch) return (await readInto(descriptor, buffer, 0, buffer.length, null)).bytesRead;
+    // Signals and the other threads are heard meanwhile.
+    await setImmediate();
+    return readSync(descriptor, buffer, 0, Math.min(buffer.length, end - position), position);
+  };
+  for (let position = start; ; ) {
+    const filled = await fill(position).catch(refuse(path));
+    if (filled === 0) return;
+    position += filled;
+    yield buffer.subarray(0, filled);
   }
 }

@@ -1,3 +1,4 @@
+import { readSync } from 'node:fs';
 import { CAUSES, parseJson, Unreadable } from '../audit/damage.ts';
 import { readEvent } from '../audit/event.ts';
 import { extentOf } from '../audit/json-extent.ts';
@@ -9,7 +10,6 @@ import { normalTime } from '../audit/time.ts';
 import { uniform } from '../audit/uniform.ts';
 import type { Write } from '../audit/write.ts';
 import { byText, isObject, type JsonObject } from '../json/value.ts';
-import { BlockCache } from './block-cache.ts';
 import { bytesIn, type Entry } from './catalog.ts';
 import { DamageSample } from './damage-sample.ts';
 import type { ShelfHandle, Source } from './shelf.ts';
@@ -38,7 +38,7 @@ export class ShelfReader {
   falseEvents = 0;
   readonly #shelf: ShelfHandle;
   readonly #redactor: Redactor;
-  readonly #files = new BlockCache();
+  #buffer = Buffer.alloc(0);
 
   constructor(shelf: ShelfHandle, redactor: Redactor) {
     this.#shelf = shelf;
@@ -65,12 +65,12 @@ export class ShelfReader {
   }
 
   /** A short group's writes without their bodies. Undefined from the first that cannot be skimmed or is not wanted. */
-  skim(group: Entry[], isWanted: (skimmed: Skimmed, isAlone: boolean) => boolean): Skimmed[] | undefined {
+  skim(group: Entry[], isWanted: (skimmed: Skimmed) => boolean): Skimmed[] | undefined {
     if (isLong(group)) return undefined;
     const all: Skimmed[] = [];
     for (const entry of group) {
       const skimmed = this.#skimmed(entry);
-      if (!skimmed || !isWanted(skimmed, group.length === 1)) return undefined;
+      if (!skimmed || !isWanted(skimmed)) return undefined;
       all.push(skimmed);
     }
     return all;
@@ -102,9 +102,11 @@ export class ShelfReader {
 
   /** Valid until the next call. */
   #bytesOf(entry: Entry): Buffer {
+    const { offset, length } = entry;
     const { keeper } = this.#sourceOf(entry);
-    if (typeof keeper === 'number') return this.#files.read(keeper, entry.offset, entry.length);
-    return readSpool(keeper, entry.offset, entry.length);
+    if (typeof keeper !== 'number') return readSpool(keeper, offset, length);
+    if (length > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(2 * length);
+    return this.#buffer.subarray(0, readSync(keeper, this.#buffer, 0, length, offset));
   }
 
   #writesIn(entry: Entry): Write[] {

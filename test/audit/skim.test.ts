@@ -5,8 +5,8 @@ import { withSortedKeys } from './deliveries.ts';
 import { event, writeOf } from './events.ts';
 
 const skimText = (text) => skim(Buffer.from(text), 'given');
-const outline = ({ auditID, time, verb, object, subresource, user, userAgent, code, request, response }) => ({
-  ...{ auditID, time, verb, object, subresource, user, userAgent, code },
+const outline = ({ auditID, time, verb, object, subresource, user, userAgent, query, code, request, response }) => ({
+  ...{ auditID, time, verb, object, subresource, user, userAgent, query, code },
   hasBodies: [Boolean(request), Boolean(response)],
 });
 

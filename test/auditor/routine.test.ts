@@ -1,9 +1,13 @@
 // A scan only counts a routine history. Asking for each write's type makes it audit them all, which is the reference.
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { skim } from '../../lib/audit/skim.ts';
+import { mayBeRoutine, routineCounts } from '../../lib/auditor/routine.ts';
+import { DEFAULT_SETTINGS } from '../../lib/config/settings.ts';
 import { scan } from '../../lib/scan/scan.ts';
+import { withSortedKeys } from '../audit/deliveries.ts';
 import { event, inChunks, lines } from '../audit/events.ts';
 import { events } from '../corpus.ts';
-import { kubelet, kubernetes } from '../story.ts';
+import { controller, kubelet, kubernetes } from '../story.ts';
 
 async function bothWays(log) {
   const run = (more) => scan(inChunks(lines(log), 65_536), { redactionKey: 'test', ...more });
@@ -69,4 +73,88 @@ it('counts an emptied collection once, and not the deletes that it implies', asy
   const [quick, full] = await bothWays([by(kubelet, 1), by(kubelet, 2), emptied]);
   expect(quick).toEqual(full);
   expect(quick.summary.writes).toBe(3);
+});
+
+const clientOf = ({ userAgent = '' }) => userAgent.split('/')[0];
+const edits = (one) => ['update', 'patch'].includes(one.verb) && !/^kube(-|let)/.test(clientOf(one));
+
+/** The recorded objects that this client edits, as if one of Kubernetes' controllers had made those edits. */
+function blamedOnKubernetes(client) {
+  const isMoved = (one) => edits(one) && clientOf(one) === client;
+  const nameOf = ({ objectRef: { resource, namespace, name } = {} }) => `${resource} ${namespace} ${name}`;
+  const touched = new Set(events.filter(isMoved).map(nameOf));
+  const managerOf = (one) => new URL(one.requestURI, 'http://cluster').searchParams.get('fieldManager') ?? client;
+  const managers = new Set(events.filter(isMoved).map(managerOf));
+  const renamed = (key, value) => (key === 'manager' && managers.has(value) ? 'kubelet' : value);
+  return events
+    .filter((one) => touched.has(nameOf(one)))
+    .map((one) => (isMoved(one) ? { ...one, user: { username: kubelet.user }, userAgent: kubelet.agent } : one))
+    .map((one) => ({
+      ...one,
+      requestURI: one.userAgent === kubelet.agent ? one.requestURI.split('?')[0] : one.requestURI,
+    }))
+    .map((one) => JSON.parse(JSON.stringify(one, renamed)));
+}
+
+it("changes no finding when the recorded edits are Kubernetes' own", async () => {
+  const logs = [...new Set(events.filter(edits).map(clientOf))].map(blamedOnKubernetes);
+  const found = [];
+  for (const log of logs) {
+    const [quick, full] = await bothWays(log);
+    expect(quick.findings).toEqual(full.findings);
+    found.push(...full.findings.filter(({ actor }) => actor.user === kubelet.user));
+  }
+  expect(found.length).toBeGreaterThan(5);
+});
+
+describe('an object that someone else created', () => {
+  const version = (resourceVersion, finalizers, managedFields) => ({
+    kind: 'Service',
+    apiVersion: 'v1',
+    metadata: { name: 'web', namespace: 'shop', uid: 'u-1', resourceVersion, finalizers, managedFields },
+  });
+  const owning = (finalizers) => [
+    {
+      manager: 'backup',
+      operation: 'Update',
+      fieldsV1: { 'f:metadata': { 'f:finalizers': Object.fromEntries(finalizers.map((name) => [`v:"${name}"`, {}])) } },
+    },
+  ];
+  const history = (after, managedFieldsOf) => [
+    by(controller('backup'), 1, {
+      verb: 'create',
+      responseStatus: { metadata: {}, code: 201 },
+      requestObject: version(undefined, ['example.com/a']),
+      responseObject: version('1', ['example.com/a'], managedFieldsOf(['example.com/a'])),
+    }),
+    by(kubelet, 2, {
+      verb: 'patch',
+      requestObject: [{ op: 'replace', path: '/metadata/finalizers', value: after }],
+      responseObject: version('2', after, managedFieldsOf(after.filter((name) => name === 'example.com/a'))),
+    }),
+  ];
+
+  it('is routine while Kubernetes only adds to it', () => {
+    const skimmed = history(['example.com/a', 'example.com/b'], owning).map((one) =>
+      skim(Buffer.from(JSON.stringify(one)), 'given'),
+    );
+    expect(skimmed.every(mayBeRoutine)).toBe(true);
+    expect(routineCounts(skimmed, DEFAULT_SETTINGS).map(({ type }) => type)).toEqual(['create', 'json-patch']);
+  });
+
+  it.each([
+    ['as the server writes them', owning],
+    ['with sorted keys', (finalizers) => withSortedKeys(owning(finalizers))],
+    ['left out', () => undefined],
+  ])('is audited when Kubernetes takes from it, with managedFields %s', async (_, managedFieldsOf) => {
+    const [quick] = await bothWays(history(['example.com/b'], managedFieldsOf));
+    expect(quick.findings).toMatchObject([{ rule: 'finalizer-overwritten' }]);
+  });
+});
+
+it('still sees an apply conflict that only the response explains', async () => {
+  const responseObject = { kind: 'Status', apiVersion: 'v1', message: 'Apply failed with 1 conflict', code: 409 };
+  const refused = { verb: 'patch', responseStatus: { metadata: {}, reason: 'Conflict', code: 409 }, responseObject };
+  const [quick] = await bothWays(times(10, (n) => by(kubelet, n, refused)));
+  expect(quick.findings).toMatchObject([{ rule: 'rejected-write-loop' }]);
 });
