@@ -6,6 +6,7 @@ import { atLeast, type Severity } from '../config/rule-names.ts';
 import { compareWith, parseBaseline } from '../report/baseline.ts';
 import { type Filter, passes } from '../report/filter.ts';
 import { groupBugs, type Report, type ReportedFinding } from '../report/report.ts';
+import type { Workers } from '../scan/workers.ts';
 import { counted } from '../text/format.ts';
 import { readText } from '../text/read-text.ts';
 import { type NamedObject, parseObject } from './object-argument.ts';
@@ -23,7 +24,7 @@ export interface ScanFlags extends SourceOptions, Omit<Filter, 'object'> {
   config?: string;
 }
 
-export async function runScan(files: string[], flags: ScanFlags): Promise<void> {
+export async function runScan(files: string[], flags: ScanFlags, workers: Workers): Promise<void> {
   const { db, failOn } = flags;
   const config = await loadConfig(flags.config);
   const cluster = flags.cluster && clusterNamed(config, flags.cluster);
@@ -36,7 +37,7 @@ export async function runScan(files: string[], flags: ScanFlags): Promise<void> 
 
   const { summary, findings: all } =
     db === undefined
-      ? await scanInputs(inputs, { settings: config, cluster })
+      ? await scanInputs(inputs, { settings: config, cluster }, workers)
       : await (await import('./scan-into-store.ts')).scanIntoStore(inputs, db, config, cluster);
 
   // --severity only shortens the report: it must not let through what --fail-on would stop.

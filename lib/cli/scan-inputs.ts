@@ -1,18 +1,19 @@
 import { describeUnchecked } from '../report/describe-summary.ts';
 import type { Inputs } from '../scan/inputs.ts';
-import { type ScanOptions, type ScanResult, scan } from '../scan/scan.ts';
+import { type ScanOptions, type ScanResult, scanWith } from '../scan/scan.ts';
 import type { Summary } from '../scan/summary.ts';
+import { Workers } from '../scan/workers.ts';
 import { warn } from './output.ts';
 import { progressLine } from './progress.ts';
 import { tuneForAuditing } from './tuning.ts';
 
 /** A scan as the commands run it: with the deployment's redaction key if there is one, and with progress. */
-export async function scanInputs(inputs: Inputs, options: ScanOptions): Promise<ScanResult> {
+export async function scanInputs(inputs: Inputs, options: ScanOptions, workers = new Workers()): Promise<ScanResult> {
   tuneForAuditing();
   const progress = progressLine();
   const { onClassified } = options;
   try {
-    return await scan(inputs, {
+    return await scanWith(workers, inputs, {
       ...options,
       redactionKey: process.env.PATCHWATCH_REDACTION_KEY,
       // Rows on the same terminal are progress enough, and the line would tear them.

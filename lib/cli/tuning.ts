@@ -1,22 +1,36 @@
-// These settings are the whole process's, so commands make them and the library leaves them alone.
+// These settings are the whole process's, so commands make them and the library leaves them alone. They only steer the
+// engine's choices. One that turns off concurrent marking or sweeping crashes a process that is already running.
 import { setFlagsFromString } from 'node:v8';
 
-/** Every thread compiles the hot code for itself, and inlining costs seconds more than it saves. */
-const NO_INLINING = '--no-turbo-inlining';
+/** Every thread compiles the hot code for itself, and these steps cost more than they save before a scan ends. */
+const QUICK_COMPILER = [
+  '--max-inlined-bytecode-size=60',
+  '--max-inlined-bytecode-size-cumulative=150',
+  '--no-turbo-load-elimination',
+  '--no-turbo-loop-peeling',
+];
 
-/** A scan ends before optimising what is only warm has paid off. The flag changed its name after Node 20. */
+/** Nor does optimising what is only warm pay off. The flag changed its name after Node 20. */
 const ONLY_HOT_CODE = process.versions.node.startsWith('20.')
   ? '--interrupt-budget=400000'
   : '--invocation-count-for-turbofan=20000';
+
+/** A small heap always seems nearly full, and would be marked over and over. */
+const MARK_WHEN_FULL = ['--incremental-marking-soft-trigger=95', '--incremental-marking-hard-trigger=99'];
+
+/** With every core busy, a collection would wait for its helpers. */
+const COLLECT_ALONE = '--no-parallel-scavenge';
 
 /** Left to itself, the engine lets a busy heap grow to four times what is alive in it. */
 const heapGrowth = (percent: number): string => `--heap-growing-percent=${percent}`;
 
 /** A scan has up to four heaps, and little is alive in each, so collecting often is cheap. */
 export function tuneForAuditing(): void {
-  for (const flag of [NO_INLINING, ONLY_HOT_CODE, heapGrowth(50)]) setFlagsFromString(flag);
+  const flags = [...QUICK_COMPILER, ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
+  for (const flag of flags) setFlagsFromString(flag);
 }
 
+/** Inlining costs each thread seconds of compiling, and saves little. */
 export function tuneForServing(): void {
-  for (const flag of [NO_INLINING, heapGrowth(100)]) setFlagsFromString(flag);
+  for (const flag of ['--no-turbo-inlining', heapGrowth(100)]) setFlagsFromString(flag);
 }

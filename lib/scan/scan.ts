@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { numberHashes } from '../audit/redacted.ts';
 import type { Write } from '../audit/write.ts';
 import { CoverageTally } from '../auditor/coverage.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../config/settings.ts';
@@ -53,11 +52,14 @@ export const DEFAULT_CLUSTER = 'default';
 const MILLISECONDS_BETWEEN_PAUSES = 100;
 
 /** Audits logs of any size in any supported form. Throws a Refusal if they cannot be read or hold no event. */
-export async function scan(inputs: Inputs, options: ScanOptions = {}): Promise<ScanResult> {
+export const scan = (inputs: Inputs, options: ScanOptions = {}): Promise<ScanResult> =>
+  scanWith(new Workers(), inputs, options);
+
+/** For a host that has started the workers ahead. They are stopped when it ends. */
+export async function scanWith(workers: Workers, inputs: Inputs, options: ScanOptions): Promise<ScanResult> {
   const { settings = DEFAULT_SETTINGS, cluster, redactionKey, onProgress, onClassified } = options;
   const { configMaps = false, paths } = settings.redact;
   const redaction = { key: redactionKey || randomBytes(32), configMaps, paths };
-  const workers = new Workers();
   const shelver = new Shelver(
     { cluster: cluster ?? DEFAULT_CLUSTER, forceCluster: cluster !== undefined, redaction },
     workers,
@@ -66,15 +68,14 @@ export async function scan(inputs: Inputs, options: ScanOptions = {}): Promise<S
   try {
     const unusableInputs = await shelver.shelve(inputs);
     const { pass } = shelver;
-    const job = { shelf: pass.shelf.handle(), settings, redaction };
+    const job = { shelf: pass.shelf.handle(), settings, redaction, numbersHashes: !redactionKey };
     // Classified writes come from one thread, so that their order is the same on every run.
     const elsewhere = Promise.all((onClassified ? [] : workers.started).map((worker) => worker.audit(job)));
     // A failure there is thrown once this thread has let go of the shelf.
     elsewhere.catch(() => {});
     const shares = [await auditHere(job, pass.events, options), ...(await elsewhere)];
     const findings = shares.flatMap((share) => share.findings).sort(worstFirst);
-    const summary = summaryOf(pass, unusableInputs, shares);
-    return { summary, findings: redactionKey ? findings : findings.map(numberHashes) };
+    return { summary: summaryOf(pass, unusableInputs, shares), findings };
   } finally {
     await workers.stop();
     shelver.close();

@@ -1,5 +1,7 @@
 import { createRedactor, type RedactorOptions } from '../audit/redact.ts';
+import { numberHashes } from '../audit/redacted.ts';
 import { isAudited } from '../audit/relevance.ts';
+import type { Skimmed } from '../audit/skim.ts';
 import { objectKey, type Write } from '../audit/write.ts';
 import { ObjectAudit } from '../auditor/audit-object.ts';
 import { type Coverage, CoverageTally } from '../auditor/coverage.ts';
@@ -19,6 +21,8 @@ export interface Job {
   shelf: ShelfHandle;
   settings: Settings;
   redaction: RedactorOptions;
+  /** Under a random key, hashes would differ on every run. */
+  numbersHashes: boolean;
 }
 
 export interface ShareResult {
@@ -28,7 +32,9 @@ export interface ShareResult {
   falseEvents: number;
 }
 
-const BYTES_AT_ONCE = 2 * 1024 * 1024;
+const BYTES_AT_ONCE = 1024 * 1024;
+
+const keyOf = ({ write }: Skimmed): string => objectKey(write.cluster, write.object);
 
 type OnStep = (write: Write, classification: Classification) => void;
 
@@ -58,7 +64,7 @@ export class Share {
   #countIfRoutine(group: Entry[]): boolean {
     const skimmed = this.#reader.skim(group, mayBeRoutine);
     if (!skimmed) return false;
-    const histories = [...groupBy(skimmed, ({ write }) => objectKey(write.cluster, write.object)).values()];
+    const histories = skimmed.length === 1 ? [skimmed] : [...groupBy(skimmed, keyOf).values()];
     const counts = histories.map((history) => routineCounts(history, this.#job.settings));
     if (!counts.every((some) => some !== undefined)) return false;
     for (const some of counts) for (const count of some) this.#coverage.count(count);
@@ -83,7 +89,7 @@ export class Share {
     }
     for (const audit of audits.values()) {
       const { findings, coverage } = audit.finish();
-      for (const finding of findings) this.#findings.push(finding);
+      for (const finding of findings) this.#findings.push(this.#job.numbersHashes ? numberHashes(finding) : finding);
       this.#coverage.add(coverage);
     }
   }

@@ -15,9 +15,6 @@ type OnProgress = (progress: { done: number; total?: number; events: number }) =
 const SMALLEST_KEPT_OPEN = 1024 * 1024;
 const MOST_KEPT_OPEN = 128;
 
-/** With less, the main thread is done before a worker has warmed up. */
-const BYTES_WORTH_WORKERS = 24 * 1024 * 1024;
-
 const sizeOf = (input: Input): number | undefined => ('file' in input ? input.file.size : undefined);
 
 /** Leads a scan's first pass through its inputs, and holds open what the second will read. */
@@ -41,7 +38,7 @@ export class Shelver {
   async shelve(inputs: Inputs): Promise<UnusableInput[]> {
     const listed = await listInputs(inputs);
     this.#total = listed.reduce((sum, input) => sum + (sizeOf(input) ?? Number.NaN), 0) || undefined;
-    this.#startWorkersFor(this.#total ?? 0);
+    this.#workers.startFor(this.#total ?? 0);
     const unusable: UnusableInput[] = [];
     for (const input of listed) {
       const seems = await this.#read(input);
@@ -95,12 +92,8 @@ export class Shelver {
   }
 
   #moveOn(): void {
-    this.#startWorkersFor(this.pass.shelf.bytes);
+    this.#workers.startFor(this.pass.shelf.bytes);
     this.#onProgress({ done: this.pass.bytes, total: this.#total, events: this.pass.events });
-  }
-
-  #startWorkersFor(bytes: number): void {
-    if (bytes > BYTES_WORTH_WORKERS) this.#workers.start();
   }
 
   /** A descriptor of the input, if its records can be read again where they lie. */

@@ -8,6 +8,8 @@ import type { Helping } from './worker.ts';
 /** The bundler puts it beside this code. Run from source, there is none, and a scan stays on one thread. */
 const WORKER_FILE = new URL('./scan-worker.js', import.meta.url);
 
+/** With less, the main thread is done before a worker has warmed up. */
+const BYTES_WORTH_WORKERS = 24 * 1024 * 1024;
 /** Each has a heap of its own. */
 const MOST_WORKERS = 3;
 /** What the engine gives one thread for short-lived objects. They share it, so that more cores cost less memory. */
@@ -18,8 +20,9 @@ export class Workers {
   #threads: Worker[] | undefined;
   readonly started: Helping[] = [];
 
-  start(): void {
-    if (this.#threads) return;
+  /** Starts them, if so many bytes are worth it. */
+  startFor(bytes: number): void {
+    if (this.#threads || bytes <= BYTES_WORTH_WORKERS) return;
     const count = existsSync(WORKER_FILE) ? Math.min(availableParallelism() - 1, MOST_WORKERS) : 0;
     this.#threads = Array.from({ length: count }, () => {
       const { port1, port2 } = new MessageChannel();
