@@ -10,10 +10,10 @@ const QUICK_COMPILER = [
   '--no-turbo-loop-peeling',
 ];
 
-/** Nor does optimising what is only warm pay off. The flag changed its name after Node 20. */
+/** Nor does optimising what is only warm pay off. After Node 20, there are two optimisers to hold back. */
 const ONLY_HOT_CODE = process.versions.node.startsWith('20.')
-  ? '--interrupt-budget=400000'
-  : '--invocation-count-for-turbofan=20000';
+  ? ['--interrupt-budget=400000']
+  : ['--invocation-count-for-maglev=1500', '--invocation-count-for-turbofan=50000'];
 
 /** A small heap always seems nearly full, and would be marked over and over. */
 const MARK_WHEN_FULL = ['--incremental-marking-soft-trigger=95', '--incremental-marking-hard-trigger=99'];
@@ -26,7 +26,7 @@ const heapGrowth = (percent: number): string => `--heap-growing-percent=${percen
 
 /** A scan has up to four heaps, and little is alive in each, so collecting often is cheap. */
 export function tuneForAuditing(): void {
-  const flags = [...QUICK_COMPILER, ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
+  const flags = [...QUICK_COMPILER, ...ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
   for (const flag of flags) setFlagsFromString(flag);
 }
 
