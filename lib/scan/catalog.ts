@@ -6,6 +6,8 @@ export interface Entry {
   length: number;
   line: number;
   column: number;
+  /** The text itself, once it is fetched. */
+  bytes?: Buffer;
 }
 
 /** What any thread needs to read a catalog. */
@@ -123,7 +125,14 @@ function takeGroup({ pages, groups, taken }: CatalogHandle): Entry[] {
     const at = startOf(id);
     const word = (index: number): number => page[at + index] as number;
     const offset = word(OFFSET_HIGH) * WORD + word(OFFSET_LOW);
-    entries.push({ source: word(SOURCE), offset, length: word(LENGTH), line: word(LINE), column: word(COLUMN) });
+    entries.push({
+      source: word(SOURCE),
+      offset,
+      length: word(LENGTH),
+      line: word(LINE),
+      column: word(COLUMN),
+      bytes: undefined,
+    });
     id = word(LINK);
   }
   return entries;

@@ -11,7 +11,7 @@ import type { Finding } from '../findings/finding.ts';
 import { groupBy } from '../json/group-by.ts';
 import { classify } from '../patch/classify.ts';
 import type { Classification } from '../patch/write-type.ts';
-import { type Entry, takeGroups } from './catalog.ts';
+import type { Entry } from './catalog.ts';
 import type { DamageSample } from './damage-sample.ts';
 import type { ShelfHandle } from './shelf.ts';
 import { ShelfReader } from './shelf-reader.ts';
@@ -31,8 +31,6 @@ export interface ShareResult {
   damage: Pick<DamageSample, 'count' | 'first'>;
   falseEvents: number;
 }
-
-const BYTES_AT_ONCE = 1024 * 1024;
 
 const keyOf = ({ write }: Skimmed): string => objectKey(write.cluster, write.object);
 
@@ -54,7 +52,7 @@ export class Share {
 
   /** False when nothing was left. Each stage takes several groups in a row, so that its code stays in the CPU's caches. */
   auditNext(): boolean {
-    const groups = takeGroups(this.#job.shelf.catalog, BYTES_AT_ONCE);
+    const groups = this.#reader.take();
     // Whoever asks for each write's type is owed its evidence too.
     const unusual = this.#onStep ? groups : groups.filter((group) => !this.#countIfRoutine(group));
     for (const parts of unusual.map((group) => this.#reader.parts(group))) this.#audit(parts);

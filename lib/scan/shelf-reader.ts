@@ -1,4 +1,3 @@
-import { readSync } from 'node:fs';
 import { CAUSES, parseJson, Unreadable } from '../audit/damage.ts';
 import { readEvent } from '../audit/event.ts';
 import { extentOf } from '../audit/json-extent.ts';
@@ -10,11 +9,12 @@ import { normalTime } from '../audit/time.ts';
 import { uniform } from '../audit/uniform.ts';
 import type { Write } from '../audit/write.ts';
 import { byText, isObject, type JsonObject } from '../json/value.ts';
-import { bytesIn, type Entry } from './catalog.ts';
+import { bytesIn, type Entry, takeGroups } from './catalog.ts';
 import { DamageSample } from './damage-sample.ts';
+import { Fetcher } from './fetcher.ts';
 import type { ShelfHandle, Source } from './shelf.ts';
-import { readSpool } from './spool.ts';
 
+const BYTES_AT_ONCE = 1024 * 1024;
 /** A group with more text than this is parsed a part at a time. */
 const PART_BYTES = 4 * 1024 * 1024;
 /** In an event, and in a parsed write, whose own time comes before any body. */
@@ -38,11 +38,21 @@ export class ShelfReader {
   falseEvents = 0;
   readonly #shelf: ShelfHandle;
   readonly #redactor: Redactor;
-  #buffer = Buffer.alloc(0);
+  readonly #fetcher: Fetcher;
 
   constructor(shelf: ShelfHandle, redactor: Redactor) {
     this.#shelf = shelf;
     this.#redactor = redactor;
+    this.#fetcher = new Fetcher(shelf.sources);
+  }
+
+  /** The next groups that no thread has taken; none once all are. They must be read before more are taken. */
+  take(): Entry[][] {
+    const groups = takeGroups(this.#shelf.catalog, BYTES_AT_ONCE);
+    const short: Entry[] = [];
+    for (const group of groups) if (!isLong(group)) for (const entry of group) short.push(entry);
+    this.#fetcher.fetchAhead(short);
+    return groups;
   }
 
   /** The writes of one group: all at once or, if they are too many to hold, in parts that are in time order. */
@@ -78,7 +88,7 @@ export class ShelfReader {
 
   #skimmed(entry: Entry): Skimmed | undefined {
     const { cluster, isParsed } = this.#sourceOf(entry);
-    if (!isParsed) return skim(this.#bytesOf(entry), cluster);
+    if (!isParsed) return skim(this.#fetcher.bytesOf(entry), cluster);
     // An emptied namespace must not make all that was in it worth auditing.
     const [write] = this.#writesIn(entry);
     return write?.implied && { write };
@@ -86,7 +96,7 @@ export class ShelfReader {
 
   #inTimeOrder(group: Entry[]): Entry[] {
     const times = group.map((entry) => {
-      const bytes = this.#bytesOf(entry);
+      const bytes = this.#fetcher.bytesOf(entry);
       const { isParsed } = this.#sourceOf(entry);
       const at = isParsed ? bytes.indexOf('"time"') : bytes.lastIndexOf('"stageTimestamp"');
       const [, time = ''] =
@@ -100,17 +110,8 @@ export class ShelfReader {
     return this.#shelf.sources[source] as Source;
   }
 
-  /** Valid until the next call. */
-  #bytesOf(entry: Entry): Buffer {
-    const { offset, length } = entry;
-    const { keeper } = this.#sourceOf(entry);
-    if (typeof keeper !== 'number') return readSpool(keeper, offset, length);
-    if (length > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(2 * length);
-    return this.#buffer.subarray(0, readSync(keeper, this.#buffer, 0, length, offset));
-  }
-
   #writesIn(entry: Entry): Write[] {
-    const bytes = this.#bytesOf(entry);
+    const bytes = this.#fetcher.bytesOf(entry);
     const text = bytes.toString();
     const { cluster, isParsed } = this.#sourceOf(entry);
     if (isParsed) return [uniform(JSON.parse(text))];
