@@ -88,6 +88,12 @@ export class RecordReader implements FrameReader {
     return this.#frame(frame, { origin: this.#origin, frame, within: '', wrappings: 0 });
   }
 
+  takesLine(bytes: Buffer, position: Position): boolean {
+    const isClaimed = this.#claim?.(bytes, this.#options.cluster, position) === true;
+    if (isClaimed) this.#count(this.#options.cluster);
+    return isClaimed;
+  }
+
   damaged(position: Position, cause: string): void {
     this.#damaged.push({ place: formatPosition(position), cause });
   }
