@@ -2,6 +2,8 @@
 // engine's choices. One that turns off concurrent marking or sweeping crashes a process that is already running.
 import { setFlagsFromString } from 'node:v8';
 
+const IS_NODE_20 = process.versions.node.startsWith('20.');
+
 /** Every thread compiles the hot code for itself, and these steps cost more than they save before a scan ends. */
 const QUICK_COMPILER = [
   '--max-inlined-bytecode-size=60',
@@ -11,12 +13,14 @@ const QUICK_COMPILER = [
 ];
 
 /** Nor does optimising what is only warm pay off. After Node 20, there are two optimisers to hold back. */
-const ONLY_HOT_CODE = process.versions.node.startsWith('20.')
+const ONLY_HOT_CODE = IS_NODE_20
   ? ['--interrupt-budget=400000']
   : ['--invocation-count-for-maglev=1500', '--invocation-count-for-turbofan=50000'];
 
-/** A small heap always seems nearly full, and would be marked over and over. */
-const MARK_WHEN_FULL = ['--incremental-marking-soft-trigger=95', '--incremental-marking-hard-trigger=99'];
+/** A small heap always seems nearly full, and would be marked over and over. On Node 24, waiting costs over 100 MiB. */
+const MARK_WHEN_FULL = IS_NODE_20
+  ? ['--incremental-marking-soft-trigger=95', '--incremental-marking-hard-trigger=99']
+  : [];
 
 /** With every core busy, a collection would wait for its helpers. */
 const COLLECT_ALONE = '--no-parallel-scavenge';
