@@ -136,7 +136,7 @@ export function describe(event: AuditEvent, cluster: string): Write {
     redactionKey: undefined,
     watched: undefined,
     implied: undefined,
-  };
+  } satisfies Write & Record<keyof Write, unknown>;
   if (typeof event.requestURI === 'string') readQuery(write, event.requestURI);
   return write;
 }

@@ -89,9 +89,7 @@ export class RecordReader implements FrameReader {
   }
 
   takesLine(bytes: Buffer, position: Position): boolean {
-    const isClaimed = this.#claim?.(bytes, this.#options.cluster, position) === true;
-    if (isClaimed) this.#count(this.#options.cluster);
-    return isClaimed;
+    return this.#claimed(bytes, { origin: this.#origin, frame: position, within: '', wrappings: 0 });
   }
 
   damaged(position: Position, cause: string): void {
