@@ -12,6 +12,9 @@ const QUICK_COMPILER = [
   '--no-turbo-loop-peeling',
 ];
 
+/** The first compiler is so cheap that interpreting first, to see what is worth it, costs more. */
+const NO_INTERPRETER = '--always-sparkplug';
+
 /** Nor does optimising what is only warm pay off. After Node 20, there are two optimisers to hold back. */
 const ONLY_HOT_CODE = IS_NODE_20
   ? ['--interrupt-budget=400000']
@@ -30,7 +33,7 @@ const heapGrowth = (percent: number): string => `--heap-growing-percent=${percen
 
 /** A scan has up to four heaps, and little is alive in each, so collecting often is cheap. */
 export function tuneForAuditing(): void {
-  const flags = [...QUICK_COMPILER, ...ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
+  const flags = [...QUICK_COMPILER, NO_INTERPRETER, ...ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
   for (const flag of flags) setFlagsFromString(flag);
 }
 

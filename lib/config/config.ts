@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { isObject } from '../json/value.ts';
 import { Refusal } from '../refusal.ts';
 import { printable } from '../text/format.ts';
@@ -101,7 +102,7 @@ function locate(issue: z.core.$ZodIssue, document: Document): Mistake[] {
   const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
   return paths.map((path) => ({
     offset: offsetOf(path, document),
-    message: `${z.core.toDotPath(path) || 'the file'}: ${issue.message}`,
+    message: `${toDotPath(path) || 'the file'}: ${issue.message}`,
   }));
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { atLeast, type Severity } from '../config/rule-names.ts';
 import { type Finding, findingSchema } from '../findings/finding.ts';
 import { victimSchema } from '../history/party-schema.ts';
@@ -33,7 +34,7 @@ export function parseBaseline(text: string, source: string): Baseline {
     refuse(text.trim() ? 'it is not JSON' : 'it is empty');
   }
   const { data, error } = baselineSchema.safeParse(document);
-  if (!data) return refuse(`${z.core.toDotPath(error.issues[0]?.path ?? []) || 'findings'} is missing or wrong`);
+  if (!data) return refuse(`${toDotPath(error.issues[0]?.path ?? []) || 'findings'} is missing or wrong`);
 
   const known = new Map<string, Severity>();
   for (const finding of data.findings) {
