@@ -79,7 +79,8 @@ export const succeeded = (write: Write): boolean => write.code < 300;
 
 /** Names one history. No part of a name can hold a line break, so two objects never share a key. */
 export function objectKey(cluster: string, { group, resource, namespace = '', name }: ObjectRef): string {
-  return `${cluster}\n${group}\n${resource}\n${namespace}\n${name}`;
+  // Joined, not concatenated: a map would have to flatten the pieces before it could look the key up.
+  return [cluster, group, resource, namespace, name].join('\n');
 }
 
 /** The object as kubectl names it: `deployments.apps shop/cart`. */

@@ -61,7 +61,7 @@ export class CoverageTally {
 
   /** With `sign` -1 it takes back what an earlier evaluation counted. */
   count(count: WriteCount, sign = 1): void {
-    const key = `${count.group} ${count.resource} ${count.type} ${count.client} ${count.user}`;
+    const key = [count.group, count.resource, count.type, count.client, count.user].join(' ');
     let total = this.#counts.get(key);
     if (!total) {
       total = { ...count, writes: 0, withoutBodies: 0 };
