@@ -1,4 +1,5 @@
 import type { Batch, ReadOptions } from '../audit/read.ts';
+import type { Redactor } from '../audit/redact.ts';
 import { formatObject } from '../audit/write.ts';
 import type { Config } from '../config/config.ts';
 import { type Intake, intake } from '../pipeline/intake.ts';
@@ -33,7 +34,7 @@ export async function fillStore(
     [gathered, size] = [[], 0];
   }
   try {
-    for await (const batch of batches({ cluster, redactor: redactorFor(file, config, process.env) })) {
+    for await (const batch of batches({ cluster, redactor: lazyRedactor(file, config) })) {
       gathered.push(intake(batch, cluster, config, Date.now()));
       size += batch.writes.length + 1;
       if (size >= WRITES_IN_A_COMMIT) await commit();
@@ -44,4 +45,15 @@ export async function fillStore(
   } finally {
     store?.close();
   }
+}
+
+/** Its key file waits for the first write, as the store does. */
+function lazyRedactor(file: string, config: Config): Redactor {
+  let redactor: Redactor | undefined;
+  return {
+    write(write) {
+      redactor ??= redactorFor(file, config, process.env);
+      return redactor.write(write);
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -112,9 +112,9 @@ describe.concurrent('scan', () => {
   test.each([
     ['a file', [save('notes.txt', 'hello\n')], ''],
     ['a pipe', [], 'hello\n'],
-  ])('%s that cannot be used leaves no store behind', async (_, files, input) => {
+  ])('%s that cannot be used leaves no store or key behind', async (_, files, input) => {
     const { code } = await patchwatch(['scan', ...files, '--db', join(dir, 'none.db')], { input });
-    expect([code, existsSync(join(dir, 'none.db'))]).toEqual([2, false]);
+    expect([code, readdirSync(dir).filter((name) => name.startsWith('none.db'))]).toEqual([2, []]);
   });
 
   test.each([
