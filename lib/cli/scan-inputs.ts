@@ -5,7 +5,7 @@ import type { Summary } from '../scan/summary.ts';
 import { Workers } from '../scan/workers.ts';
 import { warn } from './output.ts';
 import { progressLine } from './progress.ts';
-import { tuneForAuditing } from './tuning.ts';
+import { holdYoungHeap, tuneForAuditing } from './tuning.ts';
 
 /** A scan as the commands run it: with the deployment's redaction key if there is one, and with progress. */
 export async function scanInputs(inputs: Inputs, options: ScanOptions, workers = new Workers()): Promise<ScanResult> {
@@ -16,9 +16,12 @@ export async function scanInputs(inputs: Inputs, options: ScanOptions, workers =
     return await scanWith(workers, inputs, {
       ...options,
       redactionKey: process.env.PATCHWATCH_REDACTION_KEY,
-      // Rows on the same terminal are progress enough, and the line would tear them.
-      onProgress: (state) =>
-        onClassified && process.stdout.isTTY && state.stage === 'auditing' ? progress.clear() : progress.update(state),
+      onProgress(state) {
+        holdYoungHeap();
+        // Rows on the same terminal are progress enough, and the line would tear them.
+        if (onClassified && process.stdout.isTTY && state.stage === 'auditing') progress.clear();
+        else progress.update(state);
+      },
     });
   } finally {
     progress.clear();

@@ -1,6 +1,6 @@
 // These settings are the whole process's, so commands make them and the library leaves them alone. They only steer the
 // engine's choices. One that turns off concurrent marking or sweeping crashes a process that is already running.
-import { setFlagsFromString } from 'node:v8';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 const IS_NODE_20 = process.versions.node.startsWith('20.');
 
@@ -35,6 +35,16 @@ const heapGrowth = (percent: number): string => `--heap-growing-percent=${percen
 export function tuneForAuditing(): void {
   const flags = [...QUICK_COMPILER, NO_INTERPRETER, ...ONLY_HOT_CODE, ...MARK_WHEN_FULL, COLLECT_ALONE, heapGrowth(50)];
   for (const flag of flags) setFlagsFromString(flag);
+}
+
+/** Where Node 20 stops. Node 24 goes on to four times as much, and is no faster for it. */
+const YOUNG_HEAP_BYTES = 32 * 1024 * 1024;
+
+/** The main thread's limit is fixed before any code runs. Called now and then, this stops every thread's growth. */
+export function holdYoungHeap(): void {
+  if (IS_NODE_20) return;
+  const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+  if (young && young.space_size >= YOUNG_HEAP_BYTES) setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 /** Inlining costs each thread seconds of compiling, and saves little. */
