@@ -47,7 +47,7 @@ export async function fillStore(
   }
 }
 
-/** Its key file waits for the first write, as the store does. */
+/** Makes its key file at the first write, so that a pipe with no event in it leaves none behind. */
 function lazyRedactor(file: string, config: Config): Redactor {
   let redactor: Redactor | undefined;
   return {
