@@ -6,14 +6,17 @@ import type { Skimmed } from '../audit/skim.ts';
 import { uniform } from '../audit/uniform.ts';
 import { succeeded, type Write } from '../audit/write.ts';
 import type { Settings } from '../config/settings.ts';
+import { managerOf } from '../history/actor.ts';
 import { CONTROL_PLANE_MANAGERS, isControlPlane } from '../history/author.ts';
 import { distinct } from '../history/order.ts';
+import { groupBy } from '../json/group-by.ts';
+import { isObject, type Json } from '../json/value.ts';
 import { classify } from '../patch/classify.ts';
-import type { WriteType } from '../patch/write-type.ts';
 import { isEveryday } from '../rules/refusal.ts';
 import { countOf, isCounted, lacksBodies, type WriteCount } from './coverage.ts';
 
-const ANOTHER_MANAGER = new RegExp(`"manager":"(?!(?:${CONTROL_PLANE_MANAGERS})")`);
+const ANOTHER_MANAGER = new RegExp(`"manager":"(?!(?:${CONTROL_PLANE_MANAGERS})")([^"]*)`);
+const CREATED_AT = /"creationTimestamp":"([^"]+)"/;
 const RESOURCE_VERSION = /"resourceVersion":"(\d+)"/;
 
 /** An aggregated API may answer a create with 200, and mean an update. */
@@ -29,13 +32,20 @@ export function routineCounts(history: Skimmed[], { thresholds }: Settings): Wri
   const accepted = history.filter(({ write }) => isAudited(write) && succeeded(write));
   if (accepted.length > 1 && !(isOneChain(accepted, thresholds.noopWrites) && sparesOthers(accepted))) return undefined;
   const writes = distinct(history.map(({ write }) => write)).filter(isCounted);
-  const counts = writes.map((write) => countOf(write, typeOf(write), isAudited(write) && lacksBodies(write)));
-  return counts.some(({ type }) => type === 'ambiguous') ? undefined : counts;
+  const counts = writes.map(countByRequest);
+  return counts.every((count) => count !== undefined) ? counts : undefined;
 }
 
-/** By the request alone: the stand-in for its response is no evidence. */
-const typeOf = (write: Write): WriteType =>
-  classify(write.verb === 'patch' ? uniform({ ...write, response: undefined }) : write).type;
+/** Undefined if its effect might tell its type: the stand-in for its response is no evidence. */
+function countByRequest(write: Write): WriteCount | undefined {
+  const { type, candidates } = classify(write.verb === 'patch' ? uniform({ ...write, response: undefined }) : write);
+  // The two merges differ only in what they do to lists.
+  if (type === 'ambiguous' && (candidates.includes('apply') || holdsList(write.request))) return undefined;
+  return countOf(write, type, isAudited(write) && lacksBodies(write));
+}
+
+const holdsList = (body: Json | undefined): boolean =>
+  Array.isArray(body) || (isObject(body) && Object.values(body).some(holdsList));
 
 /** Writes that repeat a version may be a loop, and a lock on a version that the log lacks may be a gap. */
 function isOneChain(history: Skimmed[], mostRepeats: number): boolean {
@@ -46,20 +56,32 @@ function isOneChain(history: Skimmed[], mostRepeats: number): boolean {
   return answers.length - versions.size < mostRepeats && loose.every(beginsTheLog);
 }
 
-/** To change or remove a field is to take it from its manager, which would show in that manager's entry. */
+/** A name may be used again, as a StatefulSet's Pods do, and each object that bears it has managers of its own. */
 function sparesOthers(history: Skimmed[]): boolean {
   if (!history.some(({ write }) => edits(write))) return true;
   const versions = history.filter(({ response }) => response !== undefined);
-  const claims = versions.map(({ response = '' }) => othersEntries(response));
+  return [...groupBy(versions, ({ response = '' }) => CREATED_AT.exec(response)?.[1]).values()].every(keepsClaims);
+}
+
+/** To change or remove a field is to take it from its manager, which would show in that manager's entry. */
+function keepsClaims(versions: Skimmed[]): boolean {
+  const writes = versions.map(({ write }) => write);
+  const creates = writes.filter(({ verb }) => verb === 'create');
+  const isKubernetesOwn = creates.length > 0 && creates.every(isControlPlane);
+  // Some of its controllers give a name of their own, which on another's object might be that one's too.
+  const aliases = new Set(isKubernetesOwn ? writes.filter(isControlPlane).map(managerOf) : []);
+  const claims = versions.map(({ response = '' }) => othersEntries(response, aliases));
   const [first = ''] = claims;
   // An audit policy may leave managedFields out, and then nothing vouches for what a creator set.
-  if (first === '' && versions.some(({ write }) => write.verb === 'create' && !isControlPlane(write))) return false;
+  if (first === '' && !creates.every(isControlPlane)) return false;
   return claims.every((claim) => claim === first);
 }
 
-function othersEntries(response: string): string | undefined {
+function othersEntries(response: string, aliases: Set<string>): string | undefined {
   if (!ANOTHER_MANAGER.test(response)) return '';
-  return managedEntriesIn(response)
-    ?.filter((entry) => ANOTHER_MANAGER.test(entry))
-    .join();
+  const isAnothers = (entry: string): boolean => {
+    const manager = ANOTHER_MANAGER.exec(entry)?.[1];
+    return manager !== undefined && !aliases.has(manager);
+  };
+  return managedEntriesIn(response)?.filter(isAnothers).join();
 }

@@ -18,6 +18,13 @@ const by = ({ user, agent }, n, overrides = {}) =>
   event({ user: { username: user }, userAgent: agent, ...overrides }, n);
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i + 1));
 
+/** The type of each write, or undefined if the history has to be audited. */
+function routineTypes(history) {
+  const skimmed = history.map((one) => skim(Buffer.from(JSON.stringify(one)), 'given'));
+  expect(skimmed.every(mayBeRoutine)).toBe(true);
+  return routineCounts(skimmed, DEFAULT_SETTINGS)?.map(({ type }) => type);
+}
+
 it('changes nothing in the result for the recorded log', async () => {
   const [quick, full] = await bothWays(events);
   expect(quick).toEqual(full);
@@ -135,11 +142,7 @@ describe('an object that someone else created', () => {
   ];
 
   it('is routine while Kubernetes only adds to it', () => {
-    const skimmed = history(['example.com/a', 'example.com/b'], owning).map((one) =>
-      skim(Buffer.from(JSON.stringify(one)), 'given'),
-    );
-    expect(skimmed.every(mayBeRoutine)).toBe(true);
-    expect(routineCounts(skimmed, DEFAULT_SETTINGS).map(({ type }) => type)).toEqual(['create', 'json-patch']);
+    expect(routineTypes(history(['example.com/a', 'example.com/b'], owning))).toEqual(['create', 'json-patch']);
   });
 
   it.each([
@@ -150,6 +153,52 @@ describe('an object that someone else created', () => {
     const [quick] = await bothWays(history(['example.com/b'], managedFieldsOf));
     expect(quick.findings).toMatchObject([{ rule: 'finalizer-overwritten' }]);
   });
+});
+
+describe('the managers of an object', () => {
+  const entry = (manager, label) => ({ manager, fieldsV1: { 'f:metadata': { 'f:labels': { [`f:${label}`]: {} } } } });
+  const write = (who, n, verb, born, ...managedFields) => {
+    const metadata = { name: 'web', uid: `u-${born}`, resourceVersion: `${n}`, creationTimestamp: born, managedFields };
+    return by(who, n, {
+      verb,
+      requestURI: `/api/v1/namespaces/shop/services/web?fieldManager=${managedFields[0].manager}`,
+      responseStatus: { metadata: {}, code: verb === 'create' ? 201 : 200 },
+      requestObject: { kind: 'Service' },
+      responseObject: { kind: 'Service', apiVersion: 'v1', metadata },
+    });
+  };
+  const [MONDAY, TUESDAY] = ['2025-03-03T00:00:00Z', '2025-03-04T00:00:00Z'];
+  const [backup, aggregator] = [controller('backup'), kubernetes('aggregator')];
+
+  it('are not compared with those of an earlier one of its name', () => {
+    const twice = (label) => [
+      write(backup, 1, 'create', MONDAY, entry('backup', 'a')),
+      write(backup, 2, 'create', TUESDAY, entry('backup', 'b')),
+      write(kubelet, 3, 'update', TUESDAY, entry('kubelet', 'c'), entry('backup', label)),
+    ];
+    expect(routineTypes(twice('b'))).toEqual(['create', 'create', 'update']);
+    expect(routineTypes(twice('a'))).toBeUndefined();
+  });
+
+  it("are Kubernetes' own, under any name that it gives, only if it created the object", () => {
+    const create = (who) => write(who, 1, 'create', MONDAY, entry('rules', 'a'));
+    const update = (n, ...others) => write(aggregator, n, 'update', MONDAY, entry('rules', `${n}`), ...others);
+    expect(routineTypes([create(aggregator), update(2)])).toEqual(['create', 'update']);
+    expect(routineTypes([create(backup), update(2)])).toBeUndefined();
+    expect(routineTypes([update(2), update(3)])).toBeUndefined();
+    expect(routineTypes([create(aggregator), update(2, entry('backup', 'b')), update(3)])).toBeUndefined();
+  });
+});
+
+it('counts an ambiguous patch only if its effect could not tell its type', async () => {
+  const patching = (finalizers) => {
+    const patch = { verb: 'patch', requestURI: '/api/v1/namespaces/shop/services/web' };
+    return [by(kubernetes('garbage-collector'), 1, { ...patch, requestObject: { metadata: { finalizers } } })];
+  };
+  expect(routineTypes(patching(null))).toEqual(['ambiguous']);
+  expect(routineTypes(patching(['example.com/a']))).toBeUndefined();
+  const [quick, full] = await bothWays(patching(null));
+  expect(quick).toEqual(full);
 });
 
 it('still sees an apply conflict that only the response explains', async () => {
