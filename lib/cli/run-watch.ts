@@ -20,7 +20,7 @@ export interface WatchOptions extends ClusterAccess, Partial<KindChoice> {
   url?: string;
   cluster?: string;
   severity: Severity;
-  format: 'terminal' | 'jsonl';
+  format: 'text' | 'jsonl';
   config?: string;
 }
 

@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .description('Check each link from cluster to Slack, and say which kinds are covered. Exits 1 if a link is broken.')
     .option('--url <url>', 'the service, asked with $PATCHWATCH_API_TOKEN', serviceUrl)
     .option('--cluster <name>', "the cluster's name or alias there (default: the only one, else the context's name)")
-    .addOption(new Option('--format <format>', 'how to print').choices(['terminal', 'json']).default('terminal'))
+    .addOption(new Option('--format <format>', 'how to print').choices(['text', 'json']).default('text'))
     .action(async ({ format, ...options }: Patient & { format: string }) => {
       const { examine } = await import('../../cluster/doctor/examine.ts');
       const { renderChecks } = await import('../../cluster/doctor/render.ts');

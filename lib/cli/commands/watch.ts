@@ -22,8 +22,8 @@ export function register(program: Command): void {
     .addOption(severityOption('--severity', 'print findings this bad or worse').default('medium').conflicts('url'))
     .addOption(
       new Option('--format <format>', 'how to print findings')
-        .choices(['terminal', 'jsonl'])
-        .default('terminal')
+        .choices(['text', 'jsonl'])
+        .default('text')
         .conflicts('url'),
     )
     .addOption(configOption())
