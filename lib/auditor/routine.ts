@@ -67,13 +67,14 @@ function sparesOthers(history: Skimmed[]): boolean {
 function keepsClaims(versions: Skimmed[]): boolean {
   const writes = versions.map(({ write }) => write);
   const creates = writes.filter(({ verb }) => verb === 'create');
-  const isKubernetesOwn = creates.length > 0 && creates.every(isControlPlane);
+  const isMadeByAnother = !creates.every(isControlPlane);
+  const isKubernetesOwn = creates.length > 0 && !isMadeByAnother;
   // Some of its controllers give a name of their own, which on another's object might be that one's too.
   const aliases = new Set(isKubernetesOwn ? writes.filter(isControlPlane).map(managerOf) : []);
   const claims = versions.map(({ response = '' }) => othersEntries(response, aliases));
   const [first = ''] = claims;
   // An audit policy may leave managedFields out, and then nothing vouches for what a creator set.
-  if (first === '' && !creates.every(isControlPlane)) return false;
+  if (first === '' && isMadeByAnother) return false;
   return claims.every((claim) => claim === first);
 }
 
