@@ -1,4 +1,4 @@
-// Every name that another program can depend on, a line each.
+// The names that other programs depend on, a line each. docs/development.md says which are left out.
 import { readdirSync, readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import * as z from 'zod';
