@@ -13,7 +13,7 @@ import type { Victim } from '../model/party-schema.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Write } from '../model/write.ts';
 import { loadCheckpoint } from './stored-checkpoint.ts';
-import { checkpointOf, type StoredHistory, windowOf } from './stored-history.ts';
+import { type StoredHistory, windowOf } from './stored-history.ts';
 
 export interface BlamedField {
   path: string;
@@ -49,7 +49,7 @@ export function blame(
 ): Blame | undefined {
   const stored = 'format' in history ? history : undefined;
   const writes = inServerOrder(distinct(stored ? windowOf(stored) : (history as Write[])), stored?.boundary);
-  const checkpoint = stored && checkpointOf(stored);
+  const checkpoint = stored?.checkpoint;
   const isLater = (time: string, version: Json | undefined): boolean =>
     (at.time !== undefined && Date.parse(time) > at.time.getTime()) ||
     compareResourceVersions(resourceVersionIn(version) ?? '', at.resourceVersion ?? '') > 0;

@@ -6,7 +6,7 @@ import { dig, itemsOf } from '../json/value.ts';
 import { selectsLabels } from '../kubernetes/label-selector.ts';
 import { isAuditedKind } from '../kubernetes/relevance.ts';
 import { type ObjectRef, succeeded, type Write } from '../model/write.ts';
-import { checkpointOf, type StoredHistory, windowOf } from './stored-history.ts';
+import { type StoredHistory, windowOf } from './stored-history.ts';
 
 /** A cluster's objects of one kind, or in one namespace, or both. */
 export interface Collection {
@@ -61,7 +61,7 @@ export function isEnded(history: StoredHistory, endings: CollectionEnding[]): bo
   const window = windowOf(history);
   const lastAt = window.findLast((write) => succeeded(write) && !write.dryRun)?.time ?? history.closedUntil;
   const last = window.findLast((write) => versionOf(write) && write.subresource !== 'scale');
-  const metadata = dig(last?.response ?? last?.note?.after ?? checkpointOf(history)?.version?.object, 'metadata');
+  const metadata = dig(last?.response ?? last?.note?.after ?? history.checkpoint?.version?.object, 'metadata');
   const isHeld = itemsOf(dig(metadata, 'finalizers')).length > 0;
   return endings.some(
     ({ time, isFinal, labelSelector = '' }) =>

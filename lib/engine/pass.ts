@@ -1,12 +1,12 @@
 // One pass over a stored history and its new writes: from its checkpoint, or from where the pass before it ended.
 
 import { isAbove } from '../history/order.ts';
-import type { Bases } from '../history/packing.ts';
+import type { Bases } from '../model/bases.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Write } from '../model/write.ts';
 import { type AuditedStep, Auditor, type Checkpoint } from './auditor.ts';
 import { loadCheckpoint, saveCheckpoint } from './stored-checkpoint.ts';
-import { checkpointOf, type Start, type StoredHistory, windowOf } from './stored-history.ts';
+import { type Start, type StoredHistory, windowOf } from './stored-history.ts';
 import { type Cutoff, Window } from './window.ts';
 
 /** The end of a history's window. A host that keeps it in memory saves the next pass from auditing that window again. */
@@ -59,9 +59,8 @@ export function canResume({ history, settings, cutoff }: Bookmark, writes: Write
 
 /** `parts` are the history's last segments, oldest first, and then the history. Without a `bookmark` it reads them all. */
 export function passOver(parts: StoredHistory[], added: Write[], settings: Settings, bookmark?: Bookmark): Pass {
-  const first = parts[0] as StoredHistory;
-  const checkpoint = checkpointOf(first);
-  let start: Start = { checkpoint, closedUntil: first.closedUntil, boundary: first.boundary };
+  const { checkpoint, closedUntil, boundary } = parts[0] as StoredHistory;
+  let start: Start = { checkpoint, closedUntil, boundary };
   const auditor = new Auditor(settings, bookmark?.checkpoint ?? (checkpoint && loadCheckpoint(checkpoint)));
   const again = bookmark ? [] : parts.flatMap(windowOf);
   const window = new Window(auditor, bookmark?.cutoff ?? start).add(again.concat(added));

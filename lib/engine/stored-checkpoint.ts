@@ -84,7 +84,7 @@ const checkpointSchema = z.compile(
     version: z
       .object({
         object: z.custom<JsonObject>(),
-        managedFields: z.string().optional(),
+        managedFields: z.custom<JsonObject[]>().optional(),
         redactionKey: z.string().optional(),
         doubt: z.enum(['status', 'everything', 'content']).optional(),
       })

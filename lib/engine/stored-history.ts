@@ -5,7 +5,6 @@ import { type PackedWrite, unpack } from '../history/packing.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Write } from '../model/write.ts';
 import type { Reported } from './coverage.ts';
-import { type AnyCheckpoint, migrated } from './migrations.ts';
 import type { StoredCheckpoint } from './stored-checkpoint.ts';
 import type { Cutoff } from './window.ts';
 
@@ -30,13 +29,12 @@ export interface Backlog {
 }
 
 /** Opaque to stores. A change to its shape, the checkpoint's included, needs a new `format` and a migration. */
-export interface StoredHistory extends Cutoff {
-  /** Read it with `checkpointOf`. */
-  checkpoint?: AnyCheckpoint;
+export interface StoredHistory extends Start {
   /** The segment that holds the last writes of the checkpoint, if they were kept. */
   previous?: SegmentRef;
   backlog?: Backlog;
-  format: 1 | 2 | 3;
+  /** A store migrates an earlier one as it reads it. */
+  format: number;
   /** The `JUDGEMENT` that made its findings. Format 1 had none. */
   judgement?: number;
   window: PackedWrite[];
@@ -67,7 +65,7 @@ export interface HistoryPart {
   isWhole: boolean;
 }
 
-export const FORMAT = 3 as const;
+export const FORMAT = 3;
 
 /** Raise it in a release that judges the same writes differently, so that the difference wakes nobody. */
 export const JUDGEMENT = 2;
@@ -102,10 +100,4 @@ export const underKeptId = (history: StoredHistory, finding: Finding): Finding =
       }
     : finding;
 
-export function checkpointOf({ format, checkpoint }: StoredHistory): StoredCheckpoint | undefined {
-  if (format > FORMAT) throw new Error(`This history has format ${format}, which needs a newer patchwatch.`);
-  return checkpoint && migrated(checkpoint);
-}
-
-export const windowOf = (history: StoredHistory): Write[] =>
-  unpack(history.window, checkpointOf(history)?.version?.object);
+export const windowOf = ({ window, checkpoint }: StoredHistory): Write[] => unpack(window, checkpoint?.version?.object);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Bases, pack } from '../history/packing.ts';
+import { pack } from '../history/packing.ts';
+import type { Bases } from '../model/bases.ts';
 import type { Bookmark, Pass, Portion } from './pass.ts';
 import type { Recount } from './recount.ts';
 import {

@@ -72,12 +72,16 @@ function asWatched(write: Write, { follows, manager, applies, after }: Shown, re
   // A deletion that names its uid is done, and one that finds finalizers is not.
   if (write.verb === 'delete')
     return itemsOf(valueAt(after, FINALIZERS)).length > 0 ? { ...write, uid: undefined } : write;
-  const entry = { manager, operation: applies ? 'Apply' : 'Update', subresource: write.subresource };
+  const entry = {
+    manager: manager ?? '',
+    operation: applies ? 'Apply' : 'Update',
+    subresource: write.subresource ?? null,
+  };
   return {
     ...write,
     query: write.query ?? (manager ? { fieldManager: manager } : undefined),
     response,
-    managedFields: applies === undefined ? undefined : JSON.stringify([entry]),
+    managedFields: applies === undefined ? undefined : [entry],
     watched: { follows },
   };
 }

@@ -26,5 +26,5 @@ const followsOutage = ({ receivedAt, time }: Write, lastAt: string): boolean =>
   Date.parse(receivedAt ?? time) - Date.parse(lastAt) >= MOST_CLOCK_ERROR_MS;
 
 /** A version that holds a time from its own future got it from a server whose clock is ahead. */
-const bearsStampOf = ({ managedFields = '' }: Write, { time, receivedAt = time }: Write): boolean =>
-  [time, receivedAt].some((at) => managedFields.includes(at.slice(0, 19)));
+const bearsStampOf = ({ managedFields = [] }: Write, { time, receivedAt = time }: Write): boolean =>
+  [time, receivedAt].some((at) => managedFields.some((entry) => `${entry.time}`.startsWith(at.slice(0, 19))));

@@ -13,7 +13,7 @@ export const NAMESPACE_FINALIZERS = fields('spec', 'finalizers');
 export interface Version {
   /** Has no `apiVersion` while only its metadata has been seen. */
   object: JsonObject;
-  managedFields?: string;
+  managedFields?: JsonObject[];
   redactionKey?: string;
   /**
    * What a write that the log does not show may have changed since. `content`: it did, and a partial response has

@@ -1,13 +1,6 @@
 import { isObject, type Json, type JsonObject, setOwn } from '../json/value.ts';
-import { CAUSES, parseJson, Unreadable } from './damage.ts';
-import { isTooDeep } from './limits.ts';
 
-const areEntries = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isObject);
-
-export function isManagedFields(text: string): boolean {
-  const entries = parseJson(text);
-  return areEntries(entries) && !isTooDeep(entries, 0);
-}
+export const areEntries = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isObject);
 
 export function withoutManagedFields(object: JsonObject): JsonObject {
   const whole = object.metadata;
@@ -17,10 +10,7 @@ export function withoutManagedFields(object: JsonObject): JsonObject {
   return { ...object, metadata };
 }
 
-/** An object's managedFields as JSON text. */
-export function managedFieldsOf({ metadata }: JsonObject): string | undefined {
+export function managedFieldsOf({ metadata }: JsonObject): JsonObject[] | undefined {
   const entries = isObject(metadata) ? metadata.managedFields : undefined;
-  if (!areEntries(entries)) return undefined;
-  if (isTooDeep(entries, 0)) throw new Unreadable(CAUSES.tooDeep);
-  return JSON.stringify(entries);
+  return areEntries(entries) ? entries : undefined;
 }

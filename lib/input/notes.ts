@@ -109,7 +109,7 @@ function noteOf(follows: string, details: NoteDetails, deletes: boolean): Note {
     follows,
     before,
     after,
-    managedFields: managers && JSON.stringify(managers.map(managedEntryOf)),
+    managedFields: managers?.map(managedEntryOf),
     manager,
     applies: new Set(operations).size === 1 ? operations[0] === 'Apply' : undefined,
     changesMore: more,

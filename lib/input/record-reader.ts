@@ -9,6 +9,7 @@ import { readEvent } from './event.ts';
 import { type Frame, type FrameReader, type FrameResult, Framer, type Position } from './framer.ts';
 import { formatMiB, InflationBudget, MAX_PAYLOAD_BYTES, MAX_WRAPPINGS } from './limits.ts';
 import { type Origin, originOf } from './origin.ts';
+import { sharing } from './sharing.ts';
 import { LineJoiner, type Piece } from './split-lines.ts';
 import { watchedVersionOf } from './watched-version.ts';
 
@@ -68,12 +69,14 @@ export class RecordReader implements FrameReader {
   #writes: Write[] = [];
   #damaged: Damaged[] = [];
   #clusters = new Set<string>();
+  #redactor: ReadOptions['redactor'];
 
   constructor(options: ReadOptions, claim?: Claim) {
     this.budget = new InflationBudget(options.maxInflatedBytes);
     this.#options = options;
     this.#origin = { account: options.account, region: options.region };
     this.#claim = claim;
+    this.#redactor = sharing(options.redactor);
   }
 
   /** Hands over what was read since the last call. */
@@ -89,6 +92,7 @@ export class RecordReader implements FrameReader {
     this.#writes = [];
     this.#damaged = [];
     this.#clusters.clear();
+    this.#redactor = sharing(this.#options.redactor);
     return batch;
   }
 
@@ -221,7 +225,7 @@ export class RecordReader implements FrameReader {
 
   #event(event: JsonObject, context: Context): void {
     const cluster = this.#clusterOf(context.origin);
-    const { writes, damage } = readEvent(event, cluster, this.#options.redactor);
+    const { writes, damage } = readEvent(event, cluster, this.#redactor);
     for (const write of writes) this.#writes.push(write);
     if (damage) this.#report({ ...context, salvaged: false }, damage);
     this.#count(cluster, context.origin);
@@ -230,7 +234,7 @@ export class RecordReader implements FrameReader {
   #watched(version: JsonObject, context: Context): void {
     const named = typeof version.cluster === 'string' ? { cluster: [version.cluster] } : context.origin;
     const cluster = this.#clusterOf(named);
-    this.#writes.push(this.#options.redactor.write(watchedVersionOf(version, cluster)));
+    this.#writes.push(this.#redactor.write(watchedVersionOf(version, cluster)));
     this.#count(cluster, context.origin);
   }
 }

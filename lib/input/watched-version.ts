@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isObject, type JsonObject } from '../json/value.ts';
 import type { Write } from '../model/write.ts';
-import { validated } from './damage.ts';
-import { isManagedFields } from './managed-fields.ts';
+import { parseJson, validated } from './damage.ts';
+import { areEntries } from './managed-fields.ts';
 import { normalTime } from './time.ts';
 
 const name = z.string().regex(/^[^\n]*$/);
@@ -21,7 +21,7 @@ const watchedVersionSchema = z.object({
   code: z.int().min(200).max(299),
   uid: z.string().optional(),
   response: z.custom<JsonObject>(isObject).optional(),
-  managedFields: z.string().refine(isManagedFields).optional(),
+  managedFields: z.string().transform(parseJson).pipe(z.custom<JsonObject[]>(areEntries)).optional(),
   redactionKey: z.string().optional(),
   watched: z.object({ follows: z.string().optional() }),
 });

@@ -23,8 +23,8 @@ export interface Note {
    */
   before?: JsonObject;
   after?: JsonObject;
-  /** Those of `before` as JSON text, for the parts that lost something. */
-  managedFields?: string;
+  /** Those of `before`, for the parts that lost something. */
+  managedFields?: JsonObject[];
   /** The field manager that the request named. */
   manager?: string;
   /** Whether that manager's managedFields show only applies, or only other writes. */

@@ -73,8 +73,8 @@ export interface Write {
   request?: Json;
   /** The object, `Scale` or `PartialObjectMetadata` that came back, without managedFields. Never a `Status`. */
   response?: JsonObject;
-  /** The response's managedFields as JSON text: they are often half of an event, and few writes need them parsed. */
-  managedFields?: string;
+  /** Those of the response. They are kept apart, since they are no part of what a write changed. */
+  managedFields?: JsonObject[];
   mutations?: Mutation[];
   /** Names the key that hashed values in the bodies, if any were. Hashes under two keys cannot be compared. */
   redactionKey?: string;

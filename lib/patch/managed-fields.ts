@@ -1,5 +1,6 @@
-import { isField, type Path, selector } from '../json/path.ts';
-import { isObject, itemsOf, type Json, own, textAt } from '../json/value.ts';
+import { parseJson } from '../input/damage.ts';
+import { isField, type Path } from '../json/path.ts';
+import { isObject, type Json, type JsonObject, own, textAt } from '../json/value.ts';
 
 export interface ManagedEntry {
   manager: string;
@@ -9,17 +10,20 @@ export interface ManagedEntry {
   fieldsV1?: Json;
 }
 
-/** Who the API server says owns what. The text is parsed only once something is asked. */
+/** Who the API server says owns what. */
 export class ManagedFields {
-  readonly #text: string | undefined;
   #entries: ManagedEntry[] | undefined;
 
-  constructor(text: string | undefined) {
-    this.#text = text;
-  }
+  constructor(private readonly logged: readonly JsonObject[] = []) {}
 
   get entries(): ManagedEntry[] {
-    this.#entries ??= parsedOnce(this.#text);
+    this.#entries ??= this.logged.map((entry) => ({
+      manager: textAt(entry, 'manager') ?? '',
+      operation: textAt(entry, 'operation'),
+      subresource: textAt(entry, 'subresource'),
+      time: textAt(entry, 'time'),
+      fieldsV1: entry.fieldsV1,
+    }));
     return this.#entries;
   }
 
@@ -45,7 +49,7 @@ export class ManagedFields {
       const node = nodeAt(fieldsV1, list);
       const segment = isObject(node) ? Object.keys(node).find((key) => /^[kv]:/.test(key)) : undefined;
       if (segment?.startsWith('v:')) return 'set';
-      const keys = segment && attempt(() => selector(segment));
+      const keys = segment && parseJson(segment.slice(2));
       if (isObject(keys)) return Object.keys(keys);
     }
     return undefined;
@@ -64,33 +68,3 @@ export function holdsWhole({ fieldsV1 }: ManagedEntry, path: Path): boolean {
 }
 
 const nodeAt = (fieldsV1: Json | undefined, path: Path): Json | undefined => path.reduce(own, fieldsV1);
-
-/** One write's managedFields are asked for as it is classified, as it is replayed, and again by the write after it. */
-let recent: [text: string | undefined, entries: ManagedEntry[]][] = [];
-
-function parsedOnce(text: string | undefined): ManagedEntry[] {
-  const known = recent.find(([other]) => other === text);
-  if (known) return known[1];
-  const entries = parse(text);
-  recent = [[text, entries], ...recent.slice(0, 1)];
-  return entries;
-}
-
-function parse(text: string | undefined): ManagedEntry[] {
-  return itemsOf(text ? attempt(() => JSON.parse(text)) : undefined).map((entry) => ({
-    manager: textAt(entry, 'manager') ?? '',
-    operation: textAt(entry, 'operation'),
-    subresource: textAt(entry, 'subresource'),
-    time: textAt(entry, 'time'),
-    fieldsV1: own(entry, 'fieldsV1'),
-  }));
-}
-
-/** managedFields are evidence that can be done without, so damage in them is no reason to lose the write. */
-function attempt(read: () => Json): Json | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}

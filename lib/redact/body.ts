@@ -3,12 +3,13 @@ import { CAUSES, parseJson, Unreadable } from '../input/damage.ts';
 import { MAX_DEPTH } from '../input/limits.ts';
 import { field, formatPath } from '../json/path.ts';
 import { rewriteAt, rewriteItems, rewriteMembers } from '../json/rewrite.ts';
+import { isShared } from '../json/share.ts';
 import { isObject, type Json, type JsonObject, own } from '../json/value.ts';
 import { coversPath } from '../text/pattern.ts';
 import { pointsElsewhere } from './credential-names.ts';
 import { hashLines, isHash, WITHHELD } from './hashes.ts';
 import { redactKeys } from './keys.ts';
-import type { DataFields, Policy } from './policy.ts';
+import { type DataFields, oncePerPolicy, type Policy } from './policy.ts';
 import { isSecret, type Role, roleOfItem, roleOfMember } from './roles.ts';
 import { redactProse } from './text.ts';
 
@@ -51,7 +52,8 @@ function redactData(object: JsonObject, data: DataFields, policy: Policy, depth:
     const form = Object.hasOwn(data, key) ? data[key] : 'utf8';
     const hash = (text: string): string => (form === 'lines' ? hashLines(text, policy.hash) : policy.hash(text, form));
     // The server ignores a value in a field that it does not know, but logs it.
-    if (key !== 'metadata') return hashAll(value, hash, depth);
+    if (key !== 'metadata')
+      return oncePerPolicy(value, policy, `data ${key} ${depth}`, () => hashAll(value, hash, depth));
     return rewriteAt(value, ['annotations'], (annotations) =>
       isObject(annotations)
         ? rewriteMembers(annotations, (text, name) => (VALUE_COPY.test(name) ? hashAll(text, policy.hash) : text))
@@ -68,6 +70,18 @@ function redactValue(value: Json, role: Role, whole: Json | undefined, policy: P
     return policy.hash(String(value));
   if (typeof value !== 'object' || value === null) return value;
   if (depth >= MAX_DEPTH) throw new Unreadable(CAUSES.tooDeep);
+  // A part of a patch takes its roles from the object that it led to, unless it is that object's very part.
+  if (!isShared(value) || (whole ?? value) !== value) return redactParts(value, role, whole, policy, depth);
+  return oncePerPolicy(value, policy, `${role} ${depth}`, () => redactParts(value, role, undefined, policy, depth));
+}
+
+function redactParts(
+  value: JsonObject | Json[],
+  role: Role,
+  whole: Json | undefined,
+  policy: Policy,
+  depth: number,
+): Json {
   if (Array.isArray(value)) {
     return rewriteItems(value, (item, i) =>
       redactValue(item, roleOfItem(value, i, role), undefined, policy, depth + 1),

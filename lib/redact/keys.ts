@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { rewriteItems } from '../json/rewrite.ts';
 import { type Json, type JsonObject, setOwn } from '../json/value.ts';
 import { hideAtPlaces, PLACES_IN_KEY } from './places.ts';
-import type { Policy } from './policy.ts';
+import { oncePerPolicy, type Policy } from './policy.ts';
 import { hideWords } from './words.ts';
 
 const SHORTEST_KEY = 'a://:p@h'.length;
@@ -33,6 +33,10 @@ export function rewritePointer(pointer: string, rewrite: (key: string) => string
 /** Returns the very value if no key in it changes. */
 export function redactKeys(value: Json, policy: Policy): Json {
   if (typeof value !== 'object' || value === null) return value;
+  return oncePerPolicy(value, policy, 'keys', () => redactKeysIn(value, policy));
+}
+
+function redactKeysIn(value: JsonObject | Json[], policy: Policy): Json {
   if (Array.isArray(value)) return rewriteItems(value, (item) => redactKeys(item, policy));
   let object = value;
   for (const key in value) {

@@ -1,7 +1,7 @@
 import { indexIn, isField, segmentOf, selector } from '../json/path.ts';
+import { rewriteAt, rewriteItems } from '../json/rewrite.ts';
 import { isObject, type Json, type JsonObject, own } from '../json/value.ts';
 import { redactKey, redactKeys } from './keys.ts';
-import { hideAtPlaces, PLACES_IN_KEY } from './places.ts';
 import type { Policy } from './policy.ts';
 
 /**
@@ -9,21 +9,14 @@ import type { Policy } from './policy.ts';
  * the redacted object, so that it still names the same entry.
  */
 export function redactManagedFields(
-  text: string,
+  entries: JsonObject[],
   clear: Json | undefined,
   redacted: Json | undefined,
   policy: Policy,
-): string {
+): JsonObject[] {
   // They also name keys that a response of metadata alone lacks.
-  const spellsKey = policy.credentials && hideAtPlaces(text, () => '', PLACES_IN_KEY) !== text;
-  if (!spellsKey && clear === redacted) return text;
-  const entries: JsonObject[] = JSON.parse(text);
-  const respelled = entries.map((entry) =>
-    entry.fieldsV1
-      ? { ...entry, fieldsV1: redactKeys(respell(entry.fieldsV1, clear, redacted, policy), policy) }
-      : entry,
-  );
-  return JSON.stringify(respelled);
+  const redact = (fields: Json): Json => redactKeys(respell(fields, clear, redacted, policy), policy);
+  return rewriteItems(entries, (entry) => rewriteAt(entry, ['fieldsV1'], redact)) as JsonObject[];
 }
 
 function respell(fields: Json, clear: Json | undefined, redacted: Json | undefined, policy: Policy): Json {
@@ -42,5 +35,5 @@ function respell(fields: Json, clear: Json | undefined, redacted: Json | undefin
     const isSpelledAlike = segmentOf(item, keys) === segmentOf(clear[index] as Json, keys);
     return [isSpelledAlike ? segment : segmentOf(item, keys), respell(below, clear[index], item, policy)];
   });
-  return Object.fromEntries(members);
+  return members.every(([segment, below]) => own(fields, segment) === below) ? fields : Object.fromEntries(members);
 }

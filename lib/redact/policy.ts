@@ -1,3 +1,5 @@
+import { isShared, once } from '../json/share.ts';
+import type { Json } from '../json/value.ts';
 import type { ObjectRef } from '../model/write.ts';
 import type { Encoding } from './roles.ts';
 
@@ -27,3 +29,7 @@ export interface Policy {
   /** Hears of each value that is hashed, as it was sent. */
   note?(value: string): void;
 }
+
+/** A part that versions share is redacted once. `how` must name all else that the result depends on. */
+export const oncePerPolicy = (part: Json, { name }: Policy, how: string, redact: () => Json): Json =>
+  name !== undefined && isShared(part) ? once(part, `${how} ${name}`, redact) : redact();

@@ -3,7 +3,7 @@
 
 import { authorOfWrite } from '../history/author.ts';
 import { isCrd } from '../history/diff.ts';
-import { itemsOf, textAt } from '../json/value.ts';
+import { textAt } from '../json/value.ts';
 import { programIn } from '../kubernetes/clients.ts';
 import { FREE_MAPS } from '../kubernetes/lists.ts';
 import { isBuiltIn } from '../kubernetes/shape.ts';
@@ -76,13 +76,13 @@ class Anonymizer {
   }
 
   write(write: Write): Write {
-    const { object, auditID, user, impersonator, pod, userAgent, uid, refusal, managedFields = '[]' } = write;
+    const { object, auditID, user, impersonator, pod, userAgent, uid, refusal, managedFields = [] } = write;
     const named = (name: string): string => this.#names.get(name) as string;
     const bodies = rewriteWrite(write, {
       key: (trail) => this.#key(trail),
       value: (value, trail) => this.#value(value, trail),
     });
-    for (const entry of itemsOf(JSON.parse(write.note?.managedFields ?? managedFields)))
+    for (const entry of write.note?.managedFields ?? managedFields)
       this.#keep('Field managers', textAt(entry, 'manager') ?? '');
     this.#keep('Field managers', write.note?.manager ?? '');
     if (user || write.query?.fieldManager) this.#keep('Field managers', managerOf(write));

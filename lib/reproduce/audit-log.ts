@@ -1,11 +1,12 @@
 import { isObject, type JsonObject } from '../json/value.ts';
 import { RECORD_POLICY } from '../model/note.ts';
+import { asSent } from '../model/sent-write.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { noteText } from './note-text.ts';
 
 /** The writes as the API server would have logged them, one event a line. It undoes `readEvent`. */
 export const auditLogOf = (writes: Write[]): string =>
-  writes.map((write) => `${JSON.stringify(write.watched ? write : eventOf(write))}\n`).join('');
+  writes.map((write) => `${JSON.stringify(write.watched ? asSent(write) : eventOf(write))}\n`).join('');
 
 /** Where the API serves the kind, in a namespace if it has them. */
 export function collectionPath({ object: { group, resource }, version = 'v1' }: Write, namespace?: string): string {
@@ -60,7 +61,7 @@ function uriOf(write: Write): string | undefined {
 
 function responseOf({ response, managedFields }: Write): JsonObject | undefined {
   if (!managedFields || !isObject(response?.metadata)) return response;
-  return { ...response, metadata: { ...response.metadata, managedFields: JSON.parse(managedFields) } };
+  return { ...response, metadata: { ...response.metadata, managedFields } };
 }
 
 function annotationsOf(write: Write): Record<string, string> | undefined {

@@ -105,14 +105,15 @@ class Walk {
     return { text: formatPointer(steps), trail };
   }
 
-  managedFields(text: string): string {
-    const entries = itemsOf(JSON.parse(text)).flatMap((held): Json[] => {
-      const { manager, operation, subresource, apiVersion, time, fieldsType, fieldsV1 } = held as JsonObject;
+  managedFields(entries: JsonObject[]): JsonObject[] {
+    return entries.flatMap((held) => {
+      const { manager, operation, subresource, apiVersion, time, fieldsType, fieldsV1 } = held;
       const owned = isObject(fieldsV1) && this.#owned(fieldsV1, []);
-      const rest = { manager, operation, subresource, apiVersion, time, fieldsType } as JsonObject;
+      const rest: JsonObject = JSON.parse(
+        JSON.stringify({ manager, operation, subresource, apiVersion, time, fieldsType }),
+      );
       return owned ? [{ ...rest, fieldsV1: owned }] : [];
     });
-    return JSON.stringify(entries);
   }
 
   /** Nothing, if all that it owned is dropped: an empty set would claim the field that holds it. */

@@ -1,5 +1,5 @@
 import { isField, selector } from '../json/path.ts';
-import { isObject, itemsOf, type Json, type JsonObject, own, setOwn } from '../json/value.ts';
+import { isObject, type Json, type JsonObject, own, setOwn } from '../json/value.ts';
 import type { Write } from '../model/write.ts';
 
 const OPEN = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
@@ -9,8 +9,8 @@ export function standInDefinition(writes: Write[], kind: string): JsonObject {
   const { group, resource, namespace } = (writes[0] as Write).object;
   const uses = (name: string): boolean => writes.some(({ subresource }) => subresource === name);
   const schema: JsonObject = { ...OPEN };
-  for (const { managedFields = '[]' } of writes) {
-    for (const entry of itemsOf(JSON.parse(managedFields))) {
+  for (const { managedFields = [] } of writes) {
+    for (const entry of managedFields) {
       const { 'f:metadata': _, ...owned } = own(entry, 'fieldsV1') as JsonObject;
       describeLists(schema, owned);
     }

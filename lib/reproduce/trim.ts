@@ -4,7 +4,7 @@ import { auditObject } from '../engine/audit-object.ts';
 import { isCrd } from '../history/diff.ts';
 import { distinct, inServerOrder } from '../history/order.ts';
 import { resourceVersionIn } from '../history/version.ts';
-import { canonical, isObject, type JsonObject } from '../json/value.ts';
+import { canonical, isObject } from '../json/value.ts';
 import { isIndispensable } from '../kubernetes/least-object.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Settings } from '../model/settings.ts';
@@ -70,7 +70,9 @@ class Trimmer {
       if (depth === 1 || this.#writes !== before) this.#dropWrites();
     }
     // Who owns what decides the outcome of an apply.
-    const hasApply = this.#writes.some(({ managedFields }) => managedFields?.includes('"operation":"Apply"'));
+    const hasApply = this.#writes.some(({ managedFields }) =>
+      managedFields?.some(({ operation }) => operation === 'Apply'),
+    );
     const isRefused = this.#writes.some(({ code }) => code === 409);
     if (
       !hasApply &&
@@ -164,11 +166,11 @@ function withoutFields(writes: Write[], trails: Trail[]): Write[] {
 function versionsAround(writes: Write[]): { before: string; after: string }[] {
   let held = '';
   return writes.map((write) => {
-    const { response, managedFields = '', verb } = write;
+    const { response, managedFields = [], verb } = write;
     const before = held;
     const metadata = isObject(response?.metadata) && { ...response.metadata, resourceVersion: null };
     if (metadata)
-      held = canonical({ ...response, metadata } as JsonObject) + managedFields.replace(/"time":".*?"/g, '');
+      held = canonical([{ ...response, metadata }, managedFields.map((entry) => ({ ...entry, time: null }))]);
     else if (verb === 'delete' && succeeded(write)) held = '';
     return { before, after: held };
   });

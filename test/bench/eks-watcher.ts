@@ -1,7 +1,9 @@
 // What a log that has all its bodies would be on EKS: events without some of them, and a watcher's requests.
+
 import { gzipSync } from 'node:zlib';
 import { formatKind, HIDDEN_KINDS, isChosen } from '../../lib/hosts/watcher/kinds.ts';
 import { Versions } from '../../lib/hosts/watcher/versions.ts';
+import { asSent } from '../../lib/model/sent-write.ts';
 import { createRedactor } from '../../lib/redact/redactor.ts';
 import { INGEST_TOKEN, REDACTION_KEY } from '../live/aws-stack.ts';
 
@@ -47,7 +49,11 @@ export function watcherOf(url: string) {
   return {
     async push(events) {
       const items = events.flatMap(versionOf);
-      const list = JSON.stringify({ kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items });
+      const list = JSON.stringify({
+        kind: 'WatchedVersionList',
+        apiVersion: 'patchwatch.io/v1',
+        items: items.map(asSent),
+      });
       if (items.length > 0) await send('POST', 'events', 'application/gzip', gzipSync(list));
     },
     report() {

@@ -234,9 +234,4 @@ describe('a stored history', () => {
     expect(feed([story.writes]).live).toBe(true);
     expect(feed([story.delete(helm()).writes]).live).toBe(false);
   });
-
-  it('refuses a format that it does not know', () => {
-    const { history } = feed([claimed().writes]);
-    expect(() => advance({ ...history, format: 4 }, [], DEFAULT_SETTINGS)).toThrow('needs a newer patchwatch');
-  });
 });

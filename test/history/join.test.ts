@@ -35,7 +35,7 @@ const seen = (version, ms, { manager, lag = 12, metadata, ...rest } = {}) => ({
   watched: { follows: String(version - 1) },
   ...(manager && {
     query: { fieldManager: manager },
-    managedFields: JSON.stringify([{ manager, time: secondOf(ms + 5) }]),
+    managedFields: [{ manager, time: secondOf(ms + 5) }],
   }),
   ...rest,
 });

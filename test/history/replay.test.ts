@@ -37,9 +37,7 @@ describe('changes', () => {
       .create(one, { spec: { rules: [{ id: 1 }] } })
       .merge(one, { spec: { rules: [{ id: 1 }, { id: 2 }] } });
     expect(last(story).paths).toEqual(['spec.rules']);
-    const managedFields = JSON.stringify([
-      { manager: 'one', fieldsV1: { 'f:spec': { 'f:rules': { 'k:{"id":1}': {} } } } },
-    ]);
+    const managedFields = [{ manager: 'one', fieldsV1: { 'f:spec': { 'f:rules': { 'k:{"id":1}': {} } } } }];
     expect(last(story, (write) => Object.assign(write, { managedFields })).paths).toEqual(['spec.rules[id=2]']);
   });
 
@@ -100,9 +98,11 @@ describe('nobody is blamed', () => {
 
   it('when managedFields bear another’s new stamp', () => {
     const stamp = (write, earlier) => {
-      earlier.managedFields = '[{"manager":"one","time":"2026-03-02T09:00:04Z"}]';
-      write.managedFields =
-        '[{"manager":"one","time":"2026-03-02T09:00:05Z"},{"manager":"two","time":"2026-03-02T09:00:06Z"}]';
+      earlier.managedFields = [{ manager: 'one', time: '2026-03-02T09:00:04Z' }];
+      write.managedFields = [
+        { manager: 'one', time: '2026-03-02T09:00:05Z' },
+        { manager: 'two', time: '2026-03-02T09:00:06Z' },
+      ];
     };
     expect(last(overwrite(), stamp)).toMatchObject({ overwrites: [], afterGap: true });
   });

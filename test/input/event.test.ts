@@ -6,11 +6,9 @@ import { bytes, events } from '../corpus.ts';
 import { event, options, read, writeOf } from './events.ts';
 
 it('reads the same writes from text as from parsed events', async () => {
-  const comparable = ({ writes }) =>
-    writes.map((write) => ({ ...write, managedFields: JSON.parse(write.managedFields ?? '0') }));
   const fromText = await read(bytes);
   expect(fromText.writes.filter((write) => write.managedFields).length).toBeGreaterThan(500);
-  expect(JSON.stringify(comparable(fromText))).toBe(JSON.stringify(comparable(readDocument(events, options))));
+  expect(JSON.stringify(fromText.writes)).toBe(JSON.stringify(readDocument(events, options).writes));
 });
 
 it("leaves managedFields where they are in a patch and in a template, and cuts out the response's", async () => {
@@ -21,7 +19,7 @@ it("leaves managedFields where they are in a patch and in a template, and cuts o
     ['update', { spec: { template } }],
   ]) {
     const { writes } = await read(JSON.stringify(event({ verb, requestObject, responseObject: template })));
-    expect(writes[0]).toMatchObject({ request: requestObject, managedFields: JSON.stringify(managedFields) });
+    expect(writes[0]).toMatchObject({ request: requestObject, managedFields });
     expect(writes[0].response).toEqual({ metadata: {} });
   }
 });

@@ -7,6 +7,7 @@ import { replay } from '../../lib/history/replay.ts';
 import { EMPTY_STATE } from '../../lib/history/state.ts';
 import { FINALIZERS } from '../../lib/history/version.ts';
 import { member } from '../../lib/json/path.ts';
+import { inCurrentFormat } from '../../lib/store/migrations/history-formats.ts';
 import { controller, finalizers, helm, kubectl, labels, Story } from '../story.ts';
 
 const [dns, balancer, person] = [controller('dns'), controller('balancer'), kubectl('patch')];
@@ -38,5 +39,5 @@ it.each([2, 3])('knows a repair of an accident that lies in a checkpoint of form
     harmful: precedents.some(({ path }) => `${path}` === `${mark.path}`) || undefined,
   }));
   const history = format === 2 ? { ...stored, format, checkpoint: { ...rest, marks: released } } : stored;
-  expect(ownerIn(advance(history, writes.slice(-1), folding).history)).toBe(dns.user);
+  expect(ownerIn(advance(inCurrentFormat(history), writes.slice(-1), folding).history)).toBe(dns.user);
 });

@@ -116,7 +116,7 @@ async function expectHarmless(scene) {
   await replica.remove();
   expect(answer.status, answer.body.message).toBe(200);
 
-  const managers = new ManagedFields(JSON.stringify(replica.object.metadata.managedFields));
+  const managers = new ManagedFields(replica.object.metadata.managedFields);
   const isOwn = ({ path }) => managers.ownersOf(path).some(({ manager }) => manager === actor.manager);
   const changesTo = (result, from = replica.object) =>
     diff(object, from, result, [managers])

@@ -30,7 +30,7 @@ const owns = (manager: string, operation: string, label = 'a', time = NOW) => ({
 const managed = (...entries) => ({
   query: { fieldManager: 'm' },
   request: manifest,
-  managedFields: JSON.stringify(entries),
+  managedFields: entries,
 });
 
 test('reports the evidence, and why more is not known', () => {
@@ -95,7 +95,7 @@ test.each([
     { ...managed(owns('m', 'Apply'), owns('other', 'Update')), query: undefined, userAgent: 'm/1.0' },
     [APPLY],
   ],
-  ['damaged', { ...managed(), managedFields: '[{"manager' }, [MERGE, STRATEGIC, APPLY]],
+  ['of no use', managed({ manager: 7, fieldsV1: 'cut' }), [MERGE, STRATEGIC]],
 ])('managedFields: %s', (_, write, expected) => {
   expect(candidates(write)).toEqual(expected);
 });

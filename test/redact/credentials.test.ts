@@ -240,7 +240,7 @@ it('respells in managedFields the entries that it hashes, and no other', () => {
     metadata: { managedFields: [{ fieldsV1: fieldsV1(WEAK) }] },
     spec: { flags: [`--token=${WEAK}`], users: [WEAK] },
   };
-  expect(JSON.parse(patched({}, object).managedFields)).toEqual([{ fieldsV1: fieldsV1(hashOf(WEAK)) }]);
+  expect(patched({}, object).managedFields).toEqual([{ fieldsV1: fieldsV1(hashOf(WEAK)) }]);
 });
 
 it('takes a credential that no body holds out of a refusal', () => {

@@ -39,7 +39,7 @@ describe.each([
     });
     expect(write.response).toEqual(objectWith(hashed));
     expect(applyJsonPatch({ metadata: { name: 'a' }, spec: { grants: {} } }, write.request)).toEqual(write.response);
-    expect(JSON.parse(write.managedFields)).toEqual(managedFields(hashed));
+    expect(write.managedFields).toEqual(managedFields(hashed));
     expect(redactor.write(write)).toEqual(write);
   });
 

@@ -166,7 +166,7 @@ describe("a user's path", () => {
     const users = { 'k:{"name":"admin"}': { 'f:keys': { [`v:"${VALUE}"`]: {} } } };
     const managedFields = [{ fieldsV1: { 'f:spec': { 'f:users': users } } }];
     const responseObject = { metadata: { managedFields }, spec: { users: [{ name: 'admin', keys: [VALUE] }] } };
-    expect(redacted('databases', { responseObject }, { paths }).managedFields).toContain(HASH);
+    expect(JSON.stringify(redacted('databases', { responseObject }, { paths }).managedFields)).toContain(HASH);
   });
 
   it.each(['deployments.apps', 'Deployment', 'deploy'])('may name its kind as %s', (resource) => {

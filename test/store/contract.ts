@@ -118,7 +118,7 @@ export function storeContract(name, open) {
     const stored = async (id) => (await store.readFindings([id])).get(id);
 
     it('keeps segments, the state of ingestion, and which objects of a collection live', async () => {
-      const segment = { format: 2, window: [], closedUntil: '' };
+      const segment = { format: 3, window: [], closedUntil: '' };
       const segments = { added: [{ id: 'a', json: JSON.stringify(segment) }], replaced: [], expiresAt: FAR_FUTURE };
       const [web, cart] = [update('web', 1, { segments }), update('cart', 1)];
       const other = update('web', 1, { key: 'prod\napps\ndeployments\nshop\nweb' });
@@ -153,7 +153,7 @@ export function storeContract(name, open) {
       const { key } = update('web', 1);
       expect(await store.commit([update('web', 2)], [])).toEqual([key]);
       expect(await store.commit([update('web', 1)], [])).toEqual([]);
-      expect(await store.commit([update('web', 1, { history: { window: [], format: 1, name: 'rival' } })], [])).toEqual(
+      expect(await store.commit([update('web', 1, { history: { window: [], format: 3, name: 'rival' } })], [])).toEqual(
         [key],
       );
       expect(await store.commit([update('web', 3)], [])).toEqual([key]);
@@ -188,7 +188,7 @@ export function storeContract(name, open) {
 
     it('lets exactly one of two concurrent writers win', async () => {
       const rivals = ['x', 'y'].map((id) =>
-        update('web', 1, { history: { window: [], format: 1, id }, findings: [record(finding(id))] }),
+        update('web', 1, { history: { window: [], format: 3, id }, findings: [record(finding(id))] }),
       );
       const lost = await Promise.all(rivals.map((rival) => store.commit([rival], [])));
       expect(lost.flat()).toHaveLength(1);
@@ -197,7 +197,7 @@ export function storeContract(name, open) {
 
     it('keeps a history and a finding of megabytes, and any text', async () => {
       const odd = JSON.parse('{"__proto__": "data", "text": "nul \\u0000, half \\ud800, \'quote\' %_ é"}');
-      const history = { window: [], format: 1, odd, bulk: randomBytes(1_500_000).toString('base64') };
+      const history = { window: [], format: 3, odd, bulk: randomBytes(1_500_000).toString('base64') };
       const big = record(
         finding('big', { changes: [{ path: 'spec', before: odd, after: history.bulk.slice(0, 600_000) }] }),
       );

@@ -59,7 +59,7 @@ export function update(name, revision, overrides = {}) {
     cluster: 'prod',
     object: { group: '', resource: 'services', namespace: 'shop', name },
     revision,
-    history: { window: [], format: 1, name, revision },
+    history: { window: [], format: 3, name, revision },
     findings: [],
     timeline: [],
     retracted: [],

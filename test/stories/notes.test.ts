@@ -1,7 +1,9 @@
 // The stories as a cluster logs them that hides bodies, and has infra/record-policy.yaml in force.
+
 import { beforeAll, describe, expect, it } from 'vitest';
 import { Versions } from '../../lib/hosts/watcher/versions.ts';
 import { createRedactor, DEFAULT_SETTINGS, type Finding, readBatch, scan } from '../../lib/index.ts';
+import { asSent } from '../../lib/model/sent-write.ts';
 import { describeUnchecked } from '../../lib/report/describe-summary.ts';
 import { reproduce } from '../../lib/reproduce/reproduce.ts';
 import { coverageReport } from '../../lib/service/api/overview.ts';
@@ -102,7 +104,7 @@ it('count nothing twice beside a watcher', async () => {
     if (!watches.has(key)) watches.set(key, new Versions('default', kind));
     return watches.get(key).watched(responseStatus.code === 201 ? 'ADDED' : 'MODIFIED', object, stageTimestamp);
   });
-  const versions = { kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items };
+  const versions = { kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items: items.map(asSent) };
   const [alone, beside] = await Promise.all(
     [asOnEks, asOnEksWithNotes].map((form) => scan(ReadableStream.from([logOf([...own.map(form), versions])]))),
   );

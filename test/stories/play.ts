@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { asSent } from '../../lib/model/sent-write.ts';
 import type { Write } from '../../lib/model/write.ts';
 import { type ControlPlane, startControlPlane } from '../live/control-plane.ts';
 import { installed, startProcess, until } from '../live/processes.ts';
@@ -65,7 +66,7 @@ export async function play(
       const { objectRef: _, ...moved } = asStaged({ ...version, objectRef: version.object }, stages);
       return moved;
     });
-    if (versions) staged.push({ kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items });
+    if (versions) staged.push({ kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items: items.map(asSent) });
     return { stories: stories.map(({ name }) => name), events: staged, patchTypes, errors };
   } finally {
     await scheduler.stop();

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { DryRun } from '../../engine/predict.ts';
-import { checkpointOf, windowOf } from '../../engine/stored-history.ts';
+import { windowOf } from '../../engine/stored-history.ts';
 import { uidIn } from '../../history/version.ts';
 import { byHistory } from '../../kubernetes/relevance.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -55,7 +55,7 @@ export async function readRecords(
 const uidsIn = (history: DryRun['history']): (string | undefined)[] =>
   Array.isArray(history)
     ? history.map(({ uid }) => uid)
-    : [uidIn(checkpointOf(history)?.version?.object), ...uidsIn(windowOf(history))];
+    : [uidIn(history.checkpoint?.version?.object), ...uidsIn(windowOf(history))];
 
 async function fromLog(paths: string[], objects: ObjectRef[], redactor: Redactor): Promise<Histories> {
   const wanted = new Set(objects.map((object) => objectKey('', object)));

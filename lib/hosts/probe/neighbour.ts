@@ -1,5 +1,7 @@
 // Plays the other controller of one object: it plants, plants again, lets go on deletion, and clears up.
+
 import { compareResourceVersions, isLastVersion, isTerminating, resourceVersionIn } from '../../history/version.ts';
+import { managedFieldsOf } from '../../input/managed-fields.ts';
 import { valueAt } from '../../json/path.ts';
 import { dig, itemsOf, type Json, type JsonObject } from '../../json/value.ts';
 import { formatObject, type Write } from '../../model/write.ts';
@@ -140,7 +142,7 @@ export class Neighbour {
     const tried = await this.surroundings.api
       .patch({ ...this.#patchOf([condition], planting), dryRun: true })
       .catch(() => undefined);
-    const managed = new ManagedFields(JSON.stringify(dig(tried, 'metadata', 'managedFields')));
+    const managed = new ManagedFields(tried && managedFieldsOf(tried));
     this.#keysConditions = Array.isArray(managed.keysOf(CONDITIONS));
   }
 

@@ -41,7 +41,7 @@ export function removal(object: JsonObject, { path }: Plant): Json[] {
 }
 
 /** The server goes on naming a manager for a list or map that it began, after its values have gone. */
-export function resignation(managedFields: string | undefined): Json[] {
+export function resignation(managedFields: JsonObject[] | undefined): Json[] {
   return new ManagedFields(managedFields).entries
     .map(({ manager }, index) => (manager === PROBE_MANAGER ? `/metadata/managedFields/${index}` : undefined))
     .reverse()

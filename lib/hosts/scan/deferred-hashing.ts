@@ -10,14 +10,15 @@ import type { Redactor } from '../../redact/redactor.ts';
 
 type Hashing = Pick<Redactor, 'write'>;
 
-const mayBeTooDeep = (body: Json | undefined): boolean =>
-  isTooDeep(body) || itemsOf(body).some((operation) => (textAt(operation, 'path') ?? '').length > MAX_DEPTH);
+/** A body's own depth is checked as it is read. A JSON patch may reach deeper by its paths. */
+const reachesDeep = (patch: Json | undefined): boolean =>
+  itemsOf(patch).some((operation) => (textAt(operation, 'path') ?? '').length > MAX_DEPTH);
 
 /** Hashes only a Secret as it is read, and a write that the redactor may refuse for its depth. */
 export const deferring = (redactor: Hashing): Hashing => ({
   write(write) {
-    const { object, request, response, mutations = [] } = write;
-    const isDeep = [request, response, ...mutations.map(({ patch }) => patch)].some(mayBeTooDeep);
+    const { object, request, mutations = [] } = write;
+    const isDeep = reachesDeep(request) || mutations.some(({ patch }) => isTooDeep(patch) || reachesDeep(patch));
     return isDeep || object.resource === 'secrets' ? redactor.write(write) : write;
   },
 });

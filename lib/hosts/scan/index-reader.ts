@@ -3,9 +3,9 @@ import { CAUSES, parseJson, Unreadable } from '../../input/damage.ts';
 import { readEvent } from '../../input/event.ts';
 import { extentOf } from '../../input/json-extent.ts';
 import { formatPosition } from '../../input/record-reader.ts';
+import { sharing } from '../../input/sharing.ts';
 import { normalTime } from '../../input/time.ts';
 import { byText, isObject, type Json, type JsonObject, textAt } from '../../json/value.ts';
-import { uniform } from '../../model/uniform.ts';
 import type { Write } from '../../model/write.ts';
 import type { Redactor } from '../../redact/redactor.ts';
 import { bytesIn, type Listing, takeGroups } from './catalog.ts';
@@ -46,21 +46,26 @@ export class IndexReader {
 
   /** The writes of one group: all at once or, if they are too many to hold, in parts that are in time order. */
   parts(group: Listing[]): Iterable<Write[]> {
-    return isLong(group) ? this.#inParts(group) : [group.flatMap((entry) => this.#writesIn(entry))];
+    return isLong(group) ? this.#inParts(group) : [this.#writesOf(group)];
   }
 
   *#inParts(group: Listing[]): Generator<Write[]> {
-    let part: Write[] = [];
+    let part: Listing[] = [];
     let bytes = 0;
     for (const entry of this.#inTimeOrder(group)) {
       if (bytes > PART_BYTES) {
-        yield part;
+        yield this.#writesOf(part);
         [part, bytes] = [[], 0];
       }
-      for (const write of this.#writesIn(entry)) part.push(write);
+      part.push(entry);
       bytes += entry.length;
     }
-    yield part;
+    yield this.#writesOf(part);
+  }
+
+  #writesOf(entries: Listing[]): Write[] {
+    const redactor = sharing(this.#redactor);
+    return entries.flatMap((entry) => this.#writesIn(entry, redactor));
   }
 
   #inTimeOrder(group: Listing[]): Listing[] {
@@ -86,14 +91,14 @@ export class IndexReader {
     return bytes.subarray(0, readSync(storage, bytes, 0, entry.length, entry.offset));
   }
 
-  #writesIn(entry: Listing): Write[] {
+  #writesIn(entry: Listing, redactor: Pick<Redactor, 'write'>): Write[] {
     const bytes = this.#bytesOf(entry);
     const text = bytes.toString();
     const { cluster, isParsed } = this.#sourceOf(entry);
-    if (isParsed) return [uniform(JSON.parse(text))];
+    if (isParsed) return [redactor.write(JSON.parse(text))];
     try {
       const event = parseJson(text);
-      const { writes, damage } = readEvent(isObject(event) ? event : leadingEvent(bytes), cluster, this.#redactor);
+      const { writes, damage } = readEvent(isObject(event) ? event : leadingEvent(bytes), cluster, redactor);
       if (damage || !event) this.#report(entry, damage ?? CAUSES.notJson);
       return writes;
     } catch (error) {

@@ -1,6 +1,8 @@
 // The watcher's side of the ingest routes.
+
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { asSent } from '../../model/sent-write.ts';
 import type { Write } from '../../model/write.ts';
 import { problemSchema, receiptSchema } from '../../service/api/schemas.ts';
 import type { Log } from './kind-watch.ts';
@@ -24,7 +26,8 @@ export class IngestClient {
   ) {}
 
   /** An empty list stores nothing, so it proves the address and the token. */
-  async send(items: Write[], signal?: AbortSignal): Promise<void> {
+  async send(writes: Write[], signal?: AbortSignal): Promise<void> {
+    const items = writes.map(asSent);
     const list = JSON.stringify({ kind: 'WatchedVersionList', apiVersion: 'patchwatch.io/v1', items });
     const body = new Uint8Array(await promisify(gzip)(list));
     // API Gateway keeps a body's bytes only if its type is not text.

@@ -11,7 +11,7 @@ export interface KubeObject {
     uid: string;
     resourceVersion: string;
     annotations?: Record<string, string>;
-    managedFields?: ManagedFieldsEntry[];
+    managedFields?: (ManagedFieldsEntry & JsonObject)[];
   };
 }
 
@@ -91,7 +91,7 @@ export class Versions {
       auditID: `watch-${metadata.uid}-${metadata.resourceVersion}`,
       verb: 'update',
       response: isSecrets(this.kind) ? metadataOfSecret(metadata) : whole,
-      ...(managedFields && { managedFields: JSON.stringify(managedFields) }),
+      ...(managedFields && { managedFields }),
     };
   }
 }

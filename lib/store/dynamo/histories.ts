@@ -1,6 +1,7 @@
 import type { Segment } from '../../engine/stored-history.ts';
 import type { Settings } from '../../model/settings.ts';
 import { type Redactor, RULES } from '../../redact/redactor.ts';
+import { inCurrentFormat, migratedAsRead } from '../migrations/history-formats.ts';
 import { upgrading } from '../migrations/upgrade.ts';
 import { objectOf, redacting } from '../redact/rewrite.ts';
 import type { HistoryRecord, ObjectUpdate } from '../store.ts';
@@ -62,13 +63,13 @@ export async function readSegment(
 }
 
 function recordOf({ key, redaction: name, ...record }: HistoryValue, redaction?: Redaction): HistoryRecord {
-  if (!redaction || name === redaction.name) return record;
+  if (!redaction || name === redaction.name) return migratedAsRead(record);
   return {
     ...record,
     // Only when it is audited, so that a history which cannot be read fails its own object and not the batch.
     get history() {
       return (name?.endsWith(RULES) ? redacting : upgrading)(redaction.redactor, redaction.config).history(
-        record.history,
+        inCurrentFormat(record.history),
         objectOf(key),
       );
     },

@@ -3,7 +3,7 @@
 import { advance } from '../../engine/advance.ts';
 import type { Checkpoint } from '../../engine/auditor.ts';
 import { loadCheckpoint, saveCheckpoint } from '../../engine/stored-checkpoint.ts';
-import { checkpointOf, FORMAT, type StoredHistory, windowOf } from '../../engine/stored-history.ts';
+import { type StoredHistory, windowOf } from '../../engine/stored-history.ts';
 import { accountOf, type Tally } from '../../findings/tally.ts';
 import type { Ledger } from '../../history/ledger.ts';
 import { pack } from '../../history/packing.ts';
@@ -32,14 +32,14 @@ export function redactHistory(
 ): StoredHistory {
   const clear = windowOf(history);
   const writes = clear.map((write) => redactor.write(write));
-  const stored = checkpointOf(history);
+  const stored = history.checkpoint;
   const checkpoint =
     stored && saveCheckpoint(redactCheckpoint(loadCheckpoint(stored), new ObjectRedactor(redactor, object), quotes));
   const [was, is] = [stored?.version, checkpoint?.version];
   shareKeyName(was ? [was, ...clear] : clear, is ? [is, ...writes] : writes);
   if (JSON.stringify([writes, checkpoint]) === JSON.stringify([clear, stored])) return history;
   const window = JSON.parse(JSON.stringify(pack(writes, { response: is?.object }).packed));
-  const redacted = { ...history, format: FORMAT, checkpoint, window, keptIds: undefined };
+  const redacted = { ...history, checkpoint, window, keptIds: undefined };
   return { ...redacted, keptIds: idsToKeep(history, redacted, settings) };
 }
 

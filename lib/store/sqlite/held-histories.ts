@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { type HistoryPart, withAdditions } from '../../engine/stored-history.ts';
+import { migratedAsRead } from '../migrations/history-formats.ts';
 import type { HistoryRecord } from '../store.ts';
 import type { Connection } from './connection.ts';
 import { asJson, inflated } from './packed-text.ts';
@@ -34,7 +35,8 @@ export class HeldHistories {
     const [revision, expiresAt, parts] = row;
     const [first, ...additions] = parts ? JSON.parse(`[${parts}]`).map(inflated) : [held?.history];
     const history = additions.length > 0 ? withAdditions(first, additions) : first;
-    return { revision, expiresAt: expiresAt ?? undefined, history, bookmark: parts ? undefined : held?.bookmark };
+    const bookmark = parts ? undefined : held?.bookmark;
+    return migratedAsRead({ revision, expiresAt: expiresAt ?? undefined, history, bookmark });
   }
 
   hold(key: string, id: number, { revision, history, bookmark }: HistoryRecord, { json, isWhole }: HistoryPart): void {

@@ -48,12 +48,12 @@ export function rewriteRecords(db: Connection, rewrite: Rewrite, { dryRun }: { d
   }
 
   each<string>('histories', 'json_quote(key)', (key, id) => {
-    const record = histories.read(key);
-    const history = record && rewrite.history(record.history, objectOf(key));
-    if (!record || history === record.history) return;
+    const { revision = 0, history: stored } = histories.read(key) ?? {};
+    const history = stored && rewrite.history(stored, objectOf(key));
+    if (history === stored) return;
     changes.histories += 1;
     write('DELETE FROM history_parts WHERE object = ?', id);
-    write('INSERT INTO history_parts VALUES (?, ?, ?)', id, record.revision, deflated(JSON.stringify(history)));
+    write('INSERT INTO history_parts VALUES (?, ?, ?)', id, revision, deflated(JSON.stringify(history)));
   });
   const named = `json_array((SELECT key FROM histories WHERE histories.id = object), id)`;
   each<[string, string]>('segments', named, ([key, name], id) => {

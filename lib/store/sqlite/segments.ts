@@ -1,4 +1,5 @@
 import type { Segment } from '../../engine/stored-history.ts';
+import { inCurrentFormat } from '../migrations/history-formats.ts';
 import type { ObjectUpdate } from '../store.ts';
 import type { Connection } from './connection.ts';
 import { asJson, deflated, inflated } from './packed-text.ts';
@@ -15,5 +16,5 @@ export function readSegment(db: Connection, key: string, id: string): Segment | 
     key,
     id,
   );
-  return stored === undefined ? undefined : inflated<Segment>(stored);
+  return stored === undefined ? undefined : inCurrentFormat(inflated<Segment>(stored));
 }

@@ -217,7 +217,8 @@ class UpgradedAsRead extends SqliteStore {
 
   override async readHistories(keys: string[]): Promise<Map<string, HistoryRecord>> {
     const records = await super.readHistories(keys);
-    for (const [key, record] of records) record.history = this.#upgrade.history(record.history, objectOf(key));
+    for (const [key, { history, ...record }] of records)
+      records.set(key, { ...record, history: this.#upgrade.history(history, objectOf(key)) });
     return records;
   }
 

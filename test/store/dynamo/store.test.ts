@@ -13,7 +13,8 @@ function open() {
   return { aws, store: dynamoStore(aws.openTable()) };
 }
 
-const bulky = (revision) => update('crd', revision, { history: { bulk: randomBytes(50_000).toString('base64') } });
+const bulky = (revision) =>
+  update('crd', revision, { history: { format: 3, bulk: randomBytes(50_000).toString('base64') } });
 
 test('a large history has one object in S3, whoever wins', async () => {
   const { aws, store } = open();

@@ -34,7 +34,7 @@ describe('the file', () => {
   it('may be written by another program: a history that is held in memory is never stale', async () => {
     const [ours, theirs] = [1, 2].map(() => openSqliteStore(join(dir, 'shared.db')));
     const [first, second] = [1, 2].map((n) =>
-      update('web', n, { history: { window: [], format: 1, bulk: `${n}`.repeat(99_999) } }),
+      update('web', n, { history: { window: [], format: 3, bulk: `${n}`.repeat(99_999) } }),
     );
     const read = async () => (await ours.readHistories([first.key])).get(first.key).history;
     await ours.commit([first], []);
@@ -87,7 +87,7 @@ describe('the file', () => {
     const store = new SqliteStore(connection);
     const batch = [
       update('small', 1),
-      update('large', 1, { history: { window: [], format: 1, bulk: randomBytes(1_000_000).toString('hex') } }),
+      update('large', 1, { history: { window: [], format: 3, bulk: randomBytes(1_000_000).toString('hex') } }),
     ];
     connection.row('PRAGMA max_page_count = 100');
     await expect(store.commit(batch, [])).rejects.toThrow(StoreUnavailable);

@@ -1,4 +1,3 @@
-import type { Write } from '../../../model/write.ts';
 import type { Redactor } from '../../../redact/redactor.ts';
 import type { Config } from '../../../service/config/config.ts';
 import { auditWrites } from '../../../service/pipeline.ts';
@@ -13,10 +12,10 @@ import {
   readSegment,
   redactionOf,
 } from '../../../store/dynamo/histories.ts';
-import { unpack } from '../../../store/dynamo/packing.ts';
 import { dynamoStore } from '../../../store/dynamo/store.ts';
 import type { Table } from '../../../store/dynamo/table.ts';
 import type { ObjectUpdate, Store } from '../../../store/store.ts';
+import { unpackWrites } from '../stream-record.ts';
 import { type Counts, folderOf, type Task } from './task.ts';
 
 export interface Auditor {
@@ -39,7 +38,7 @@ export async function* auditLane(
   const store = backfillStore(table, task.job, redactionOf(config, redactor), counts);
   const pipeline = { store, config, clock: Date.now, silent: true };
   for await (const keys of periods(bucket, task)) {
-    const files = await fewAtOnce(keys, async (key) => unpack<Write[]>(await bucket.get(key)));
+    const files = await fewAtOnce(keys, async (key) => unpackWrites(await bucket.get(key)));
     // An earlier release or configuration may have written them.
     const writes = files.flat().map((write) => redactor.write(write));
     const { failed } = await auditWrites(pipeline, writes);

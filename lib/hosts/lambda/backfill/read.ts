@@ -7,8 +7,9 @@ import { objectKey, type Write } from '../../../model/write.ts';
 import type { Redactor } from '../../../redact/redactor.ts';
 import { fewAtOnce } from '../../../store/dynamo/batches.ts';
 import type { Bucket } from '../../../store/dynamo/bucket.ts';
-import { pack, shardOf } from '../../../store/dynamo/packing.ts';
+import { shardOf } from '../../../store/dynamo/packing.ts';
 import { eksPages } from '../eks-logs.ts';
+import { packWrites } from '../stream-record.ts';
 import { folderOf, LANES, type Source, type Task } from './task.ts';
 
 export interface Reader {
@@ -34,7 +35,7 @@ export async function* readLane(reader: Reader, task: Task, isCheckpointDue: () 
   let bytes = 0;
   const flush = async (): Promise<void> => {
     await fewAtOnce(groupBy(held, periodOf), ([period, writes]) =>
-      reader.bucket.put(`${folderOf(job)}/writes/${period}/${randomUUID()}`, pack(writes)),
+      reader.bucket.put(`${folderOf(job)}/writes/${period}/${randomUUID()}`, packWrites(writes)),
     );
     held = [];
     bytes = 0;

@@ -6,6 +6,7 @@ import { liveRow } from '../../../store/dynamo/live-objects.ts';
 import { objectAttributes } from '../../../store/dynamo/object-index.ts';
 import type { Table } from '../../../store/dynamo/table.ts';
 import type { Kept } from '../../../store/dynamo/timeline.ts';
+import { inCurrentFormat } from '../../../store/migrations/history-formats.ts';
 import type { FindingRecord } from '../../../store/records.ts';
 import { type Changes, differs, objectOf, type Rewrite } from '../../../store/redact/rewrite.ts';
 import type { AlertState } from '../../../store/store.ts';
@@ -55,15 +56,17 @@ export function itemRewriter({
         const value = await table.value<HistoryValue>(item);
         // Release 0.1.0, which named no redaction, did not list the objects that live.
         if (!dryRun && !value.redaction && !value.expiresAt) await table.write([liveRow(value.key)]);
-        const history = rewrite.history(value.history, objectOf(value.key));
+        const stored = inCurrentFormat(value.history);
+        const history = rewrite.history(stored, objectOf(value.key));
         const row = { ...place, attributes: objectAttributes(value.key), value: { ...value, revision, history } };
-        return { kind: 'histories', count: Number(history !== value.history), row };
+        return { kind: 'histories', count: Number(history !== stored), row };
       }
       case 'segment': {
         const value = await table.value<HistoryValue>(item);
-        const history = rewrite.history(value.history, objectOf(value.key));
+        const stored = inCurrentFormat(value.history);
+        const history = rewrite.history(stored, objectOf(value.key));
         const row = { ...place, value: { ...value, history } };
-        return { kind: 'others', count: Number(history !== value.history), row };
+        return { kind: 'others', count: Number(history !== stored), row };
       }
       case 'finding': {
         const record = await table.value<FindingRecord>(item);

@@ -2,15 +2,13 @@
 
 import type { Settings } from '../../../model/settings.ts';
 import { uniform } from '../../../model/uniform.ts';
-import type { Write } from '../../../model/write.ts';
 import type { Redactor } from '../../../redact/redactor.ts';
 import { fewAtOnce } from '../../../store/dynamo/batches.ts';
 import type { Bucket } from '../../../store/dynamo/bucket.ts';
 import type { Key } from '../../../store/dynamo/item.ts';
-import { pack, unpack } from '../../../store/dynamo/packing.ts';
 import type { Table } from '../../../store/dynamo/table.ts';
 import { type Changes, differs, NO_CHANGES, type Rewrite } from '../../../store/redact/rewrite.ts';
-import { decodeRecord, wholeRecord } from '../stream-record.ts';
+import { decodeRecord, packWrites, unpackWrites, wholeRecord } from '../stream-record.ts';
 import { itemRewriter } from './items.ts';
 
 export interface Sweeper {
@@ -83,8 +81,8 @@ async function redactFile({ bucket, redactor }: Sweeper, key: string, body: Buff
   const isRecord = key.startsWith('records/');
   const { writes: clear = [], activity } = isRecord
     ? await decodeRecord(body, bucket)
-    : { writes: unpack<Write[]>(body), activity: undefined };
+    : { writes: unpackWrites(body), activity: undefined };
   const writes = clear.map((write) => redactor.write(write));
   if (!differs(writes, clear.map(uniform))) return undefined;
-  return isRecord ? wholeRecord({ writes, activity }) : pack(writes);
+  return isRecord ? wholeRecord({ writes, activity }) : packWrites(writes);
 }
