@@ -1,23 +1,21 @@
-import { createHash } from 'node:crypto';
-import type { Dropped } from '../findings/bounds.ts';
+import { hash } from 'node:crypto';
+import type { DroppedFindings } from '../findings/bounds.ts';
 import { writeKey } from '../history/order.ts';
 import { canonical } from '../json/value.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Write } from '../model/write.ts';
 import type { Coverage } from './coverage.ts';
-import { type Bookmark, canResume, capacityOf, type Pass, passOver } from './pass.ts';
+import { type Bookmark, canResume, capacityOf, passOver } from './pass.ts';
 import { type Counted, Recount } from './recount.ts';
 import {
   type Backlog,
   EMPTY_HISTORY,
   type HistoryPart,
   JUDGEMENT,
-  keptId,
   type Segment,
   type SegmentChanges,
   type StoredHistory,
-  underKeptId,
 } from './stored-history.ts';
 import { isInTimeline, linkedTo, timelineEntryOf } from './timeline.ts';
 import type { TimelineEntry } from './timeline-entry.ts';
@@ -43,7 +41,7 @@ export interface Advance {
   /** Those of `touched` and `withdrawn` that no new write has changed, but only an upgrade of patchwatch. */
   rejudged: string[];
   /** All that the history has had no room for. */
-  dropped: Dropped[];
+  dropped: DroppedFindings[];
   /** The writes that were looked at, repeats included. */
   evaluated: Pick<Counted, 'write' | 'is'>[];
   /** New or re-evaluated entries. */
@@ -86,12 +84,8 @@ export function advance(
   const pass = passOver(parts, timely, settings, resumed);
   const { auditor, cutoff } = pass.window;
 
-  const sample = resumed?.sample ?? pass.writes[0] ?? writes[0];
-  const findingsOf = ({ window }: Pass): Finding[] =>
-    sample ? window.auditor.findings(sample.cluster, sample.object).map((one) => underKeptId(known, one)) : [];
-  const findings = findingsOf(pass);
+  const findings = auditor.findings();
   const digests = Object.fromEntries(findings.map((finding) => [finding.id, digestOf(finding)]));
-  const droppedIds = new Set(auditor.droppedIds.map((id) => keptId(known, id)));
 
   const recount = new Recount(pass, parts);
   const facts = { findings: digests, backlog: backlog ?? undefined };
@@ -100,20 +94,21 @@ export function advance(
   const fitting = Math.ceil((history.window.length * MOST_WINDOW_BYTES) / size / 2);
   if (size > MOST_WINDOW_BYTES && fitting < Math.min(history.window.length, capacityOf(settings.history))) {
     const shorter = { ...settings.history, minWrites: fitting, maxWrites: fitting };
-    return advance(stored, writes, { ...settings, history: shorter }, atHand);
+    return advance(known, writes, { ...settings, history: shorter }, atHand);
   }
 
   const coverage = recount.coverage();
   coverage.tooLate = writes.filter(({ time, watched }) => !watched && time <= closedUntil).length;
   const touched = Object.keys(digests).filter((id) => digests[id] !== known.findings[id]);
-  const withdrawn = Object.keys(known.findings).filter((id) => !digests[id] && !droppedIds.has(id));
-  const upgraded = known.judgement === JUDGEMENT ? undefined : findingsOf(passOver([known], [], settings));
+  const withdrawn = Object.keys(known.findings).filter((id) => !digests[id] && !auditor.droppedIds.includes(id));
+  const upgraded =
+    known.judgement === JUDGEMENT ? undefined : passOver([known], [], settings).window.auditor.findings();
   return {
     history,
     // A watched version is joined to its audit event, which may come at any later time.
     bookmark: pass.writes.some((write) => write.watched)
       ? undefined
-      : { history, settings, checkpoint: auditor.checkpoint(), cutoff, bases, sample, size },
+      : { history, settings, checkpoint: auditor.checkpoint(), cutoff, bases, size },
     part,
     segments,
     changed: recount.writes.some(({ isNew }) => isNew),
@@ -126,8 +121,7 @@ export function advance(
     timeline: pass.steps
       .slice(recount.firstChanged)
       .filter(isInTimeline)
-      .map((step) => timelineEntryOf(step, writeKey(recount.of(step.write).write)))
-      .map((entry) => linkedTo(findings, entry, (id) => keptId(known, id))),
+      .map((step) => linkedTo(findings, timelineEntryOf(step, writeKey(recount.of(step.write).write)))),
     retracted: recount.writes.filter(({ was, is }) => was && !is).map(({ write }) => writeKey(write)),
     coverage,
     live: auditor.state.version !== undefined,
@@ -140,7 +134,4 @@ function newsOf(findings: Finding[], id: string): string | undefined {
 }
 
 const digestOf = (finding: Finding): string =>
-  createHash('sha256')
-    .update(canonical(JSON.parse(JSON.stringify(finding))))
-    .digest('base64url')
-    .slice(0, 12);
+  hash('sha256', canonical(JSON.parse(JSON.stringify(finding))), 'base64url').slice(0, 12);

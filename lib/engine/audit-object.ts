@@ -1,19 +1,14 @@
-import type { Dropped } from '../findings/bounds.ts';
+import type { DroppedFindings } from '../findings/bounds.ts';
 import type { Ignored } from '../findings/ignore.ts';
 import { Namesakes } from '../history/namesakes.ts';
 import type { Finding } from '../model/finding.ts';
-import { findingId } from '../model/identity.ts';
+import { namesakeId } from '../model/identity.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Write } from '../model/write.ts';
 import type { Classification } from '../model/write-type.ts';
-import { type AuditedStep, Auditor } from './auditor.ts';
+import { Auditor } from './auditor.ts';
 import { type Coverage, CoverageTally, isCounted, reportOf } from './coverage.ts';
 import { Window } from './window.ts';
-
-export type DroppedFindings = Dropped & Pick<Finding, 'cluster' | 'object'>;
-
-export const droppedOn = ({ cluster, object }: Write, dropped: Dropped[]): DroppedFindings[] =>
-  dropped.map((some) => ({ cluster, object, ...some }));
 
 export interface ObjectReport {
   findings: Finding[];
@@ -32,10 +27,9 @@ const OVERLAP = 8;
 /** Audits the writes to one name as they come in chunks, in rough time order, holding about two chunks at a time. */
 export class ObjectAudit {
   readonly #namesakes = new Namesakes();
-  /** One for each object of that name that lives beside another. */
+  /** One for each object of that name that lives beside another, numbered from 0. */
   readonly #windows = new Map<number, Window>();
   readonly #tally = new CoverageTally();
-  #sample: Write | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -48,15 +42,15 @@ export class ObjectAudit {
 
   /** Takes only the writes to further objects of the name, and returns those to the first. */
   addNamesakes(chunk: readonly Write[]): Write[] {
-    this.#sample ??= chunk[0];
     const histories = this.#namesakes.split(chunk);
-    for (const [place, byTime] of histories) if (place > 0) this.#addTo(place, byTime);
+    for (const [namesake, byTime] of histories) if (namesake > 0) this.#addTo(namesake, byTime);
     return histories.get(0) ?? [];
   }
 
-  #addTo(place: number, byTime: Write[]): void {
-    const window = this.#windows.get(place) ?? new Window(new Auditor(this.settings));
-    this.#windows.set(place, window);
+  #addTo(namesake: number, byTime: Write[]): void {
+    const renamed = (id: string): string => (namesake === 0 ? id : namesakeId(id, namesake));
+    const window = this.#windows.get(namesake) ?? new Window(new Auditor(this.settings, undefined, renamed));
+    this.#windows.set(namesake, window);
     const timely = byTime.filter(({ time }) => time > window.cutoff.closedUntil);
     this.#tally.add({ counts: [], gaps: 0, tooLate: byTime.length - timely.length });
     const [first] = timely;
@@ -67,40 +61,26 @@ export class ObjectAudit {
 
   /** `finish`, unless a rule has something to say. Then it stops there and returns nothing, and the audit is spent. */
   finishIfSilent(): ObjectReport | undefined {
-    for (const window of this.#windows.values()) {
-      for (const step of window.close().steps) {
-        if (!window.auditor.isSilent) return undefined;
-        this.#count(step);
-      }
-      if (!window.auditor.isSilent) return undefined;
-    }
-    return this.finish();
+    const windows = [...this.#windows.values()];
+    for (const window of windows) this.#close(window, undefined, () => !window.auditor.isSilent);
+    return windows.every(({ auditor }) => auditor.isSilent) ? this.finish() : undefined;
   }
 
   finish(): ObjectReport {
-    const findings: Finding[] = [];
-    const dropped: DroppedFindings[] = [];
-    const ignored: Ignored = [];
-    const sample = this.#sample;
-    for (const [place, window] of this.#windows) {
-      this.#close(window);
-      if (!sample) continue;
-      const { cluster, object } = sample;
-      for (const one of window.auditor.findings(cluster, object))
-        findings.push(place === 0 ? one : { ...one, id: findingId(cluster, object, one.rule, one.id, `${place}`) });
-      dropped.push(...droppedOn(sample, window.auditor.dropped));
-      ignored.push(...window.auditor.ignoreList.ignored());
-    }
+    for (const window of this.#windows.values()) this.#close(window);
+    const auditors = [...this.#windows.values()].map(({ auditor }) => auditor);
+    const findings = auditors.flatMap((auditor) => auditor.findings());
+    const dropped = auditors.flatMap((auditor) => auditor.dropped);
+    const ignored = auditors.flatMap(({ ignoreList }) => ignoreList.ignored());
     return { findings, dropped, coverage: this.#tally.total(), ...(ignored.length > 0 && { ignored }) };
   }
 
-  #close(window: Window, count?: number): void {
-    for (const step of window.close(count).steps) this.#count(step);
-  }
-
-  #count(step: AuditedStep): void {
-    this.#tally.addWrite(step.write, reportOf(step));
-    if (isCounted(step.write)) this.onStep?.(step.write, step.classification);
+  #close(window: Window, count?: number, shouldStop?: () => boolean): void {
+    for (const step of window.close(count).steps) {
+      if (shouldStop?.()) return;
+      this.#tally.addWrite(step.write, reportOf(step));
+      if (isCounted(step.write)) this.onStep?.(step.write, step.classification);
+    }
   }
 }
 

@@ -1,19 +1,17 @@
 import { asVictim } from '../history/author.ts';
 import { Authorship } from '../history/authorship.ts';
 import { leavesOf } from '../history/diff.ts';
-import { distinct, inServerOrder } from '../history/order.ts';
-import { replay } from '../history/replay.ts';
-import { EMPTY_STATE } from '../history/state.ts';
 import { compareResourceVersions, resourceVersionIn, uidIn } from '../history/version.ts';
 import { formatPath, type Path } from '../json/path.ts';
 import type { Json } from '../json/value.ts';
-import { judge } from '../judge/judge.ts';
-import { EMPTY_MEMORY, withRepairs } from '../judge/memory.ts';
+import { withRepairs } from '../judge/memory.ts';
 import type { Victim } from '../model/party-schema.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Write } from '../model/write.ts';
+import { Auditor, type Checkpoint } from './auditor.ts';
 import { loadCheckpoint } from './stored-checkpoint.ts';
-import { type StoredHistory, windowOf } from './stored-history.ts';
+import { EMPTY_HISTORY, type StoredHistory, windowOf } from './stored-history.ts';
+import { Window } from './window.ts';
 
 export interface BlamedField {
   path: string;
@@ -47,24 +45,22 @@ export function blame(
   settings: Settings,
   at: Moment = {},
 ): Blame | undefined {
-  const stored = 'format' in history ? history : undefined;
-  const writes = inServerOrder(distinct(stored ? windowOf(stored) : (history as Write[])), stored?.boundary);
-  const checkpoint = stored?.checkpoint;
+  const [stored, writes] = 'format' in history ? [history, windowOf(history)] : [EMPTY_HISTORY, history];
+  const { checkpoint, closedUntil } = stored;
   const isLater = (time: string, version: Json | undefined): boolean =>
     (at.time !== undefined && Date.parse(time) > at.time.getTime()) ||
     compareResourceVersions(resourceVersionIn(version) ?? '', at.resourceVersion ?? '') > 0;
-  if (stored && checkpoint && isLater(stored.closedUntil, checkpoint.version?.object)) return undefined;
-  const end = writes.findIndex(({ time, response }) => isLater(time, response));
-  const due = end < 0 ? writes : writes.slice(0, end);
+  if (checkpoint && isLater(closedUntil, checkpoint.version?.object)) return undefined;
 
-  let now = { state: EMPTY_STATE, memory: EMPTY_MEMORY, ...(checkpoint && loadCheckpoint(checkpoint)) };
+  const auditor = new Auditor(settings, checkpoint && loadCheckpoint(checkpoint));
+  let now: Pick<Checkpoint, 'state' | 'memory'> = auditor.checkpoint();
   let alive = now;
-  for (const write of due) {
-    now = judge(replay(now.state, write, settings, true), now.memory);
+  for (const step of new Window(auditor, stored).add(writes).close().steps) {
+    if (isLater(step.write.time, step.write.response)) break;
+    now = step;
     if (now.state.version) alive = now;
   }
-  const { version, ledger, mutator } = alive.state;
-  const [sample] = writes;
+  const [{ version, ledger, mutator }, [sample]] = [alive.state, writes];
   if (!version || !sample) return undefined;
 
   const authorship = withRepairs(new Authorship(ledger, version), alive.memory);
@@ -73,11 +69,6 @@ export function blame(
     const { author } = authorship.unmasked(path, mark, value, mutator);
     return { path: formatPath(path), segments: path, value, author: asVictim(author), time: mark.time };
   });
-  return {
-    uid: uidIn(version.object),
-    resourceVersion: resourceVersionIn(version.object),
-    deleted: !now.state.version,
-    outdated: version.doubt !== undefined,
-    fields,
-  };
+  const [uid, resourceVersion] = [uidIn(version.object), resourceVersionIn(version.object)];
+  return { uid, resourceVersion, deleted: !now.state.version, outdated: version.doubt !== undefined, fields };
 }

@@ -40,25 +40,17 @@ export interface Coverage {
   tooLate: number;
 }
 
-/** Deletions, bindings and evictions answer with a Status at any audit level, and a refusal changes nothing. */
-export function lacksBodies(write: Write): boolean {
-  const { verb, subresource, response, request, watched, note, dryRun } = write;
-  if (
-    !succeeded(write) ||
-    dryRun ||
-    (watched && !note) ||
-    verb.startsWith('delete') ||
-    (verb === 'create' && subresource)
-  )
-    return false;
-  return !response || request === undefined;
-}
-
 /** Whether a write lacks bodies, and `recorded` if a whole note stands in for them. */
 export type Lack = boolean | 'recorded';
 
-export const lackOf = (write: Write): Lack =>
-  lacksBodies(write) && (write.note && !write.note.flaw ? 'recorded' : true);
+/** Deletions, bindings and evictions answer with a Status at any audit level, and a refusal changes nothing. */
+export function lackOf(write: Write): Lack {
+  const { verb, subresource, response, request, watched, note, dryRun } = write;
+  if (!succeeded(write) || dryRun || (watched && !note)) return false;
+  if (verb.startsWith('delete') || (verb === 'create' && subresource) || (response && request !== undefined))
+    return false;
+  return note && !note.flaw ? 'recorded' : true;
+}
 
 /** Whether it stands for one request of the audit log, and not for a version that only a watch saw. */
 export const isCounted = ({ implied, watched, auditID }: Write): boolean =>

@@ -2,21 +2,16 @@ import { writeKey } from '../history/order.ts';
 import { byHistory } from '../kubernetes/relevance.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Settings } from '../model/settings.ts';
-import type { ObjectRef, Write } from '../model/write.ts';
+import type { Place, Write } from '../model/write.ts';
 import { Auditor } from './auditor.ts';
 import { worstFirst } from './order.ts';
-import { type Detail, isInTimeline, linkedTo, STORED_DETAIL, timelineEntryOf } from './timeline.ts';
+import { isInTimeline, linkedTo, timelineEntryOf } from './timeline.ts';
 import type { ShownVerdict, TimelineEntry } from './timeline-entry.ts';
 import { evaluate } from './window.ts';
 
 /** `is` is absent where the store kept no reason. */
 export type HistoryVerdict = Omit<ShownVerdict, 'is'> & Partial<ShownVerdict>;
 export type HistoryEntry = Omit<TimelineEntry, 'verdicts'> & { verdicts: HistoryVerdict[] };
-
-export interface Place {
-  cluster: string;
-  object: ObjectRef;
-}
 
 /** All that happened to one object. */
 export interface ObjectHistory extends Place {
@@ -28,22 +23,20 @@ export interface ObjectHistory extends Place {
   waitsFor?: ObjectHistory[];
 }
 
-const EVERYTHING: Detail = { ...STORED_DETAIL, changes: Infinity, verdicts: Infinity };
-
 /** From one object's writes, in any order and with repeats. */
 export function historyOfWrites(place: Place, writes: Write[], settings: Settings): ObjectHistory {
   const auditor = new Auditor(settings);
   const entries = evaluate(auditor, writes)
     .filter(isInTimeline)
-    .map((step) => timelineEntryOf(step, writeKey(step.write), EVERYTHING));
-  return historyOfEntries(place, entries, auditor.findings(place.cluster, place.object));
+    .map((step) => timelineEntryOf(step, writeKey(step.write), { changes: Infinity, verdicts: Infinity }));
+  return historyOfEntries(place, entries, auditor.findings());
 }
 
 /** With the histories of those of its contents that hold up its deletion. */
 export function withContents(history: ObjectHistory, contents: Write[], settings: Settings): ObjectHistory {
   if (!isHeld(history)) return history;
   const waitsFor = [...byHistory(contents).values()]
-    .map((own) => historyOfWrites({ cluster: own[0].cluster, object: own[0].object }, own, settings))
+    .map((own) => historyOfWrites(own[0], own, settings))
     .filter(isHeld);
   return waitsFor.length > 0 ? { ...history, waitsFor } : history;
 }
@@ -54,15 +47,11 @@ function isHeld({ writes }: ObjectHistory): boolean {
 }
 
 /** From its timeline, oldest first, and the findings that hold now. */
-export function historyOfEntries(
-  { cluster, object }: Place,
-  entries: TimelineEntry[],
-  findings: Finding[],
-): ObjectHistory {
+export function historyOfEntries(place: Place, entries: TimelineEntry[], findings: Finding[]): ObjectHistory {
   const writes = entries
     .map((entry) => linkedTo(findings, entry))
     .map((entry) => ({ ...entry, verdicts: entry.verdicts ?? withoutReasons(entry) }));
-  return { cluster, object, writes, findings: findings.toSorted(worstFirst) };
+  return { cluster: place.cluster, object: place.object, writes, findings: findings.toSorted(worstFirst) };
 }
 
 /** An entry that release 0.1.0 stored knows what was lost, and not why. */

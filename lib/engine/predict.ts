@@ -1,5 +1,5 @@
 // Judges a write that was only tried, as the next one in its object's history.
-import { isController, isKnown, sameAuthor } from '../history/author.ts';
+import { authorOfManager, isController, isKnown, sameAuthor } from '../history/author.ts';
 import { Authorship } from '../history/authorship.ts';
 import { diff } from '../history/diff.ts';
 import { type Marked, markAt, withMarks } from '../history/ledger.ts';
@@ -50,7 +50,7 @@ export function predict(dryRun: DryRun, settings: Settings): Prediction {
   auditor.step(live);
   const maybeInjected = completeAuthors(auditor, dryRun);
   const step = auditor.step({ ...asNextVersion(write), forecast: true });
-  const findings = auditor.findings(write.cluster, write.object).filter((one) => one.auditIDs.includes(write.auditID));
+  const findings = auditor.findings().filter((one) => one.auditIDs.includes(write.auditID));
   return {
     findings: findings.map((finding) => asForecast(finding, dryRun)),
     isJudged: succeeded(write) ? !step.afterGap && step.outcome !== 'unseen' : findings.length > 0,
@@ -67,7 +67,7 @@ function completeAuthors(auditor: Auditor, { live, write, recreated }: DryRun): 
   const authorship = new Authorship(state.ledger, version);
   const result = succeeded(write) ? versionAfter(write, version)?.object : undefined;
   const after = result ?? new Request(write, write.sentAs ?? 'ambiguous', version.object).asked;
-  const clues: Clues = { live, authorship, manager: managerOf(write), result, recreated };
+  const clues: Clues = { live, authorship, writer: authorOfManager(managerOf(write)), result, recreated };
   const atStake = diff(live.object, version.object, after, [authorship.managed, new ManagedFields(write.managedFields)])
     .filter(({ path, before }) => before !== undefined && !path.some((segment) => DERIVED.has(segment)))
     .filter(({ path }) => !isKnown(markAt(state.ledger, path).author))

@@ -36,6 +36,12 @@ const mark = z.object({
   pruned: flag,
 });
 
+const handback = z.object({
+  victim: victimSchema.optional(),
+  manager: z.string().optional(),
+  bar: z.enum(['meant', 'mixed', 'prunes', 'applied', 'declared']).optional(),
+});
+
 const { shape } = findingSchema;
 const finding = z.object({
   rule: z.string(),
@@ -47,27 +53,12 @@ const finding = z.object({
   actor: actorSchema.extend({ webhook: z.string().optional() }),
   victims: z.array(victimSchema),
   run: z.object({ ...run, auditIDs: z.array(z.string()) }),
-  account: z.object({
-    title: shape.title,
-    explanation: shape.explanation,
-    reason: shape.reason,
-    changes: shape.changes,
-    patchType: shape.patchType,
-    evidence: shape.evidence,
-    fix: shape.fix,
-    lists: z.custom<JsonObject>().optional(),
-    handbacks: z
-      .array(
-        z.object({
-          path,
-          victim: victimSchema.optional(),
-          manager: z.string().optional(),
-          bar: z.enum(['meant', 'mixed', 'prunes', 'applied', 'declared']).optional(),
-        }),
-      )
-      .optional(),
-  }),
-  losses: z.array(z.object({ path, before: json.optional(), after: json.optional() })).optional(),
+  account: findingSchema
+    .pick({ title: true, explanation: true, reason: true, changes: true, patchType: true, evidence: true, fix: true })
+    .extend({ lists: z.custom<JsonObject>().optional() }),
+  losses: z
+    .array(z.object({ path, before: json.optional(), after: json.optional(), handback: handback.optional() }))
+    .optional(),
   destroyed: shape.losses,
   overwritten: z.array(z.string()).optional(),
   lossCount: z.int().optional(),

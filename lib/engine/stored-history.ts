@@ -2,7 +2,6 @@
 // apart for a while, in segments, which only a late event reads.
 
 import { type PackedWrite, unpack } from '../history/packing.ts';
-import type { Finding } from '../model/finding.ts';
 import type { Write } from '../model/write.ts';
 import type { Reported } from './coverage.ts';
 import type { StoredCheckpoint } from './stored-checkpoint.ts';
@@ -88,16 +87,5 @@ export function withAdditions(history: StoredHistory, additions: Addition[]): St
     backlog: (additions.at(-1) ?? history).backlog,
   };
 }
-
-export const keptId = ({ keptIds }: StoredHistory, id: string): string => keptIds?.[id] ?? id;
-
-export const underKeptId = (history: StoredHistory, finding: Finding): Finding =>
-  history.keptIds
-    ? {
-        ...finding,
-        id: keptId(history, finding.id),
-        supersedes: finding.supersedes?.map((single) => ({ ...single, id: keptId(history, single.id) })),
-      }
-    : finding;
 
 export const windowOf = ({ window, checkpoint }: StoredHistory): Write[] => unpack(window, checkpoint?.version?.object);

@@ -1,3 +1,4 @@
+import type { DroppedFindings } from '../findings/bounds.ts';
 import type { Ignored } from '../findings/ignore.ts';
 import type { Damaged } from '../input/damage.ts';
 import { groupBy } from '../json/group-by.ts';
@@ -9,7 +10,6 @@ import type { Settings } from '../model/settings.ts';
 import { SEVERITIES } from '../model/severity.ts';
 import { objectKey } from '../model/write.ts';
 import { WRITE_TYPES, type WriteType } from '../model/write-type.ts';
-import type { DroppedFindings } from './audit-object.ts';
 import { type Coverage, recordingOf, type WriteCount } from './coverage.ts';
 
 export interface ClientWrites {

@@ -3,26 +3,20 @@ import { showChange } from '../findings/shown.ts';
 import { asVictim } from '../history/author.ts';
 import { isSchema } from '../history/diff.ts';
 import { isLoss } from '../history/overwrite.ts';
-import { resourceVersionIn } from '../history/version.ts';
+import { finalizersIn, isTerminating, resourceVersionIn } from '../history/version.ts';
 import { formatPath } from '../json/path.ts';
 import { judgeAdmission } from '../judge/admission.ts';
 import type { Judged } from '../judge/verdict.ts';
 import { actorOf } from '../model/actor.ts';
 import type { Finding } from '../model/finding.ts';
-import { findingId } from '../model/identity.ts';
 import type { Write } from '../model/write.ts';
 import type { AuditedStep } from './auditor.ts';
 import type { ShownVerdict, TimelineEntry } from './timeline-entry.ts';
 import { isCut } from './timeline-lacks.ts';
 
-/** How much of a write an entry keeps. */
-export interface Detail {
-  changes: number;
-  verdicts: number;
-  valueLength: number;
-}
-
-export const STORED_DETAIL: Detail = { changes: 25, verdicts: 100, valueLength: 200 };
+/** How much of a write a stored entry keeps. */
+const MOST_STORED = { changes: 25, verdicts: 100 };
+const VALUE_LENGTH = 200;
 
 const FINDING_IS_GONE = 'But its finding is ignored by the configuration, or later writes have withdrawn it.';
 
@@ -31,30 +25,22 @@ export const isInTimeline = ({ write, outcome }: AuditedStep): boolean =>
   (!write.dryRun || outcome === 'refused') && !(write.watched && outcome === 'unchanged');
 
 /** Its finding ids are those of the moment of the write. `linkedTo` brings them up to date. */
-export function timelineEntryOf(step: AuditedStep, key: string, detail = STORED_DETAIL): TimelineEntry {
-  const { write, before = {}, after = {}, sightings } = step;
-  const changes = step.statusLeftOut ? step.diff(before, after) : step.changes;
+export function timelineEntryOf(step: AuditedStep, key: string, most = MOST_STORED): TimelineEntry {
+  const { write, changes, sightings } = step;
   const losses = new Set([...step.reported, ...step.overwrites.filter(isLoss)]);
   const judged = [...new Set([...losses, ...step.overwrites, ...step.excused])];
   const judgedPaths = new Set(judged.map(({ path }) => `${path}`));
   const all = [...judged, ...changes.filter(({ path }) => judgedPaths.size === 0 || !judgedPaths.has(`${path}`))];
   const shown = all
-    .slice(0, detail.changes)
-    .map((change, i) => showChange(change, i < losses.size ? judged[i]?.victim : undefined, detail.valueLength));
+    .slice(0, most.changes)
+    .map((change, i) => showChange(change, i < losses.size ? judged[i]?.victim : undefined, VALUE_LENGTH));
   // A member of a set is in its path anyway, and a later redaction needs it to read that path.
   const rest = all
-    .slice(detail.changes)
+    .slice(most.changes)
     .map((change) => (change.path.at(-1)?.startsWith('v:') ? showChange(change) : { path: formatPath(change.path) }));
-  const ids = sightings.map(({ rule, parties, path }) => findingId(write.cluster, write.object, rule, parties, path));
-  const mutated = judgeAdmission(step).map((one) => {
-    const holder = one.verdict.is === 'accident' ? sightings.findIndex(({ parties }) => parties === one.webhook) : -1;
-    return verdictOn(one, step, ids[holder]);
-  });
-  const verdicts = [
-    ...judged.slice(0, detail.verdicts).map((one) => verdictOn(one, step, findingOf(one, step, ids))),
-    ...mutated,
-  ];
-  const verdictCount = judged.length + mutated.length;
+  const verdicts = [...judged, ...judgeAdmission(step)];
+  const now = step.state.version?.object;
+  const finalizers = now && isTerminating(now) ? finalizersIn(write.object, now) : undefined;
   return {
     key,
     auditID: write.auditID,
@@ -65,7 +51,7 @@ export function timelineEntryOf(step: AuditedStep, key: string, detail = STORED_
     code: write.code,
     dryRun: write.dryRun,
     outcome: step.outcome,
-    refusal: write.refusal && firstWords(write.refusal.message, 2 * detail.valueLength),
+    refusal: write.refusal && firstWords(write.refusal.message, 2 * VALUE_LENGTH),
     uid: write.uid,
     resourceVersion: resourceVersionIn(write.response),
     afterGap: step.afterGap || undefined,
@@ -74,35 +60,28 @@ export function timelineEntryOf(step: AuditedStep, key: string, detail = STORED_
     hasExcerpts: shown.some(isCut) || undefined,
     changeCount: changes.length,
     lossCount: losses.size,
-    verdicts: someOrNone(verdicts.slice(0, detail.verdicts)),
-    verdictCount: verdictCount > detail.verdicts ? verdictCount : undefined,
-    findings: someOrNone(ids),
-    heldBy: step.heldBy?.map(({ finalizer, author }) => ({ finalizer, author: asVictim(author) })),
+    verdicts: someOrNone(verdicts.slice(0, most.verdicts).map((one) => verdictOn(one, step))),
+    verdictCount: verdicts.length > most.verdicts ? verdicts.length : undefined,
+    findings: someOrNone(sightings.map(({ id }) => id)),
+    heldBy: finalizers?.map(([finalizer, path]) => ({ finalizer, author: asVictim(step.authorOf(path)) })),
   };
 }
 
-function findingOf(overwrite: Judged, { author, sightings, reported }: AuditedStep, ids: string[]): string | undefined {
+function findingOf(overwrite: Judged, { author, sightings, reported }: AuditedStep): string | undefined {
   if (overwrite.verdict.is === 'excused') return undefined;
+  if ('webhook' in overwrite) return sightings.find(({ parties }) => parties === overwrite.webhook)?.id;
   const key = overwriteKey(author, overwrite.path);
   // A fight is sighted after the single finding that it replaces. A write's losses make one finding, which is the first.
-  const holder = sightings.findLastIndex(({ overwritten }) => overwritten?.includes(key));
-  return ids[holder < 0 && reported.includes(overwrite) ? 0 : holder];
+  const holder = sightings.findLast(({ overwritten }) => overwritten?.includes(key));
+  return (holder ?? (reported.includes(overwrite) ? sightings[0] : undefined))?.id;
 }
 
-function verdictOn(overwrite: Judged, { write, ignored }: AuditedStep, finding: string | undefined): ShownVerdict {
-  const { path, victim, kind, verdict } = overwrite;
-  const isUnclaimed = verdict.is === 'accident' && !finding;
-  const outcome = ignored.has(overwrite)
-    ? 'The configuration ignores it.'
-    : isUnclaimed && whyUnclaimed(overwrite, write);
-  return {
-    path: formatPath(path),
-    victim: asVictim(victim),
-    kind,
-    is: verdict.is,
-    reason: outcome ? `${verdict.because()} ${outcome}` : verdict.because(),
-    finding,
-  };
+function verdictOn(overwrite: Judged, step: AuditedStep): ShownVerdict {
+  const [{ path, victim, kind, verdict }, finding] = [overwrite, findingOf(overwrite, step)];
+  const unclaimed = verdict.is === 'accident' && !finding && whyUnclaimed(overwrite, step.write);
+  const outcome = step.ignored.has(overwrite) ? 'The configuration ignores it.' : unclaimed;
+  const reason = outcome ? `${verdict.because()} ${outcome}` : verdict.because();
+  return { path: formatPath(path), victim: asVictim(victim), kind, is: verdict.is, reason, finding };
 }
 
 /** The verdict's own reason says only why it was not meant, which argues for a finding. */
@@ -118,12 +97,10 @@ function whyUnclaimed(overwrite: Judged, { object }: Write): string {
  * The entry with its ids as the object's findings stand now: one that is gone is left out, and a fight takes the place
  * of those that it replaced. It also claims its first rounds, which were no finding when they happened.
  */
-export function linkedTo(findings: Finding[], entry: TimelineEntry, keptId = (id: string) => id): TimelineEntry {
+export function linkedTo(findings: Finding[], entry: TimelineEntry): TimelineEntry {
   if (!entry.findings && findings.length === 0) return entry;
-  const current = (was: string): string | undefined => {
-    const id = keptId(was);
-    return findings.find((one) => one.id === id || one.supersedes?.some((single) => single.id === id))?.id;
-  };
+  const current = (id: string): string | undefined =>
+    findings.find((one) => one.id === id || one.supersedes?.some((single) => single.id === id))?.id;
   const citing = findings.filter(({ auditIDs }) => auditIDs.includes(entry.auditID));
   const fightOver = ({ path, is }: ShownVerdict): Finding | undefined =>
     citing.find((one) => one.rule === 'field-fight' && is !== 'excused' && path.startsWith(one.path));

@@ -4,6 +4,7 @@ import { groupBy } from '../json/group-by.ts';
 import { byGrade } from '../model/confidence.ts';
 import type { RuleName } from '../model/finding.ts';
 import type { Severity } from '../model/severity.ts';
+import type { Place } from '../model/write.ts';
 import { grade } from './grade.ts';
 import { joinRuns, type Run } from './run.ts';
 import type { Tallies, Tally } from './tally.ts';
@@ -15,6 +16,8 @@ export interface Dropped extends Omit<Run, 'auditIDs'> {
   rule: RuleName;
   severity: Severity;
 }
+
+export type DroppedFindings = Dropped & Place;
 
 /** The lowest grade; then one that is over; then one of the bug that has most; then the longest quiet. */
 export function leastOf(tallies: Tallies): Tally {

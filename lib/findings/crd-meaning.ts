@@ -1,6 +1,6 @@
 // Compares two `spec.versions` of a CRD by what they mean for its objects.
 
-import { entry, field, formatPath, type Path } from '../json/path.ts';
+import { entry, field, fields, formatPath, type Path } from '../json/path.ts';
 import { canonical, equal, isObject, itemsOf, type Json, own, textAt } from '../json/value.ts';
 import type { ShownChange } from '../model/finding.ts';
 import { clipBoth } from './shown.ts';
@@ -34,67 +34,45 @@ const keysOf = (...values: Value[]): string[] =>
 
 /** Those that matter come first. */
 export function compareVersions(before: Value, after: Value): SchemaChange[] {
-  const changes: SchemaChange[] = [];
-  const report: Report = (path, meaning, was, is) =>
-    changes.push({
-      path: formatPath(path),
-      ...clipBoth({ before: was, after: is }, VALUE_LENGTH),
-      meaning,
-    });
-  const named = (versions: Value, name: string): Value =>
-    itemsOf(versions).find((version) => textAt(version, 'name') === name);
-  for (const name of new Set([...itemsOf(before), ...itemsOf(after)].map((version) => textAt(version, 'name') ?? ''))) {
-    compareVersion(
-      [field('spec'), field('versions'), entry({ name })],
-      named(before, name),
-      named(after, name),
-      report,
-    );
-  }
+  const nameOf = (version: Json): string => textAt(version, 'name') ?? '';
+  const changes = [...new Set([...itemsOf(before), ...itemsOf(after)].map(nameOf))].flatMap((name) => {
+    const [was, is] = [before, after].map((versions) => itemsOf(versions).find((version) => nameOf(version) === name));
+    return compareVersion([...fields('spec', 'versions'), entry({ name })], was, is);
+  });
   return changes.sort((a, b) => MEANINGS.indexOf(a.meaning) - MEANINGS.indexOf(b.meaning));
 }
 
-type Report = (path: Path, meaning: Meaning, before: Value, after: Value) => void;
+const told = (path: Path, meaning: Meaning | undefined, before: Value, after: Value): SchemaChange[] =>
+  meaning ? [{ path: formatPath(path), ...clipBoth({ before, after }, VALUE_LENGTH), meaning }] : [];
 
-function compareVersion(path: Path, before: Value, after: Value, report: Report): void {
-  if (before === undefined || after === undefined) {
-    report(path, after === undefined ? 'removed' : 'added', own(before, 'name'), own(after, 'name'));
-    return;
-  }
-  for (const key of keysOf(before, after)) {
-    const [was, is, at] = [own(before, key), own(after, key), [...path, field(key)]];
-    if (equal(was, is)) continue;
-    if (key === 'schema') compareSchema(at, own(was, 'openAPIV3Schema'), own(is, 'openAPIV3Schema'), report);
-    else if (key === 'served') report(at, is ? 'added' : 'removed', was, is);
-    else if (key === 'subresources')
-      report(at, keysOf(was).some((name) => own(is, name) === undefined) ? 'removed' : 'added', was, is);
-    else report(at, 'cosmetic', was, is);
-  }
+/** Each member that differs: its key, its path and its two values. */
+const differing = (path: Path, before: Value, after: Value): [string, Path, Value, Value][] =>
+  keysOf(before, after)
+    .filter((key) => !equal(own(before, key), own(after, key)))
+    .map((key) => [key, [...path, field(key)], own(before, key), own(after, key)]);
+
+function compareVersion(path: Path, before: Value, after: Value): SchemaChange[] {
+  if (!before || !after) return told(path, after ? 'added' : 'removed', own(before, 'name'), own(after, 'name'));
+  return differing(path, before, after).flatMap(([key, at, was, is]) => {
+    if (key === 'schema') return compareSchema(at, own(was, 'openAPIV3Schema'), own(is, 'openAPIV3Schema'));
+    if (key !== 'served' && key !== 'subresources') return told(at, 'cosmetic', was, is);
+    const isLess = key === 'served' ? !is : keysOf(was).some((name) => own(is, name) === undefined);
+    return told(at, isLess ? 'removed' : 'added', was, is);
+  });
 }
 
 /** Paths name the object's own fields, without the `properties` between them. */
-function compareSchema(path: Path, before: Value, after: Value, report: Report): void {
-  for (const key of keysOf(before, after)) {
-    const [was, is] = [own(before, key), own(after, key)];
-    if (equal(was, is)) continue;
-    const at = [...path, field(key)];
-    if (key === 'properties')
-      compareProperties(path, was, is, Boolean(own(after, 'x-kubernetes-preserve-unknown-fields')), report);
-    else if (SUBSCHEMAS.has(key) && isObject(was) && isObject(is)) compareSchema(at, was, is, report);
-    else {
-      const meaning = meaningOf(key, was ?? IMPLIED.get(key), is ?? IMPLIED.get(key));
-      if (meaning) report(at, meaning, was, is);
-    }
-  }
-}
-
-function compareProperties(path: Path, before: Value, after: Value, keepsUnknown: boolean, report: Report): void {
-  for (const name of keysOf(before, after)) {
-    const [was, is, at] = [own(before, name), own(after, name), [...path, field(name)]];
-    if (was === undefined) report(at, 'added', was, is);
-    else if (is === undefined) report(at, keepsUnknown ? 'loosened' : 'removed', was, is);
-    else if (!equal(was, is)) compareSchema(at, was, is, report);
-  }
+function compareSchema(path: Path, before: Value, after: Value): SchemaChange[] {
+  const removal = own(after, 'x-kubernetes-preserve-unknown-fields') ? 'loosened' : 'removed';
+  const compareProperty = ([, at, was, is]: [string, Path, Value, Value]): SchemaChange[] =>
+    was === undefined || is === undefined
+      ? told(at, is === undefined ? removal : 'added', was, is)
+      : compareSchema(at, was, is);
+  return differing(path, before, after).flatMap(([key, at, was, is]) => {
+    if (key === 'properties') return differing(path, was, is).flatMap(compareProperty);
+    if (SUBSCHEMAS.has(key) && isObject(was) && isObject(is)) return compareSchema(at, was, is);
+    return told(at, meaningOf(key, was ?? IMPLIED.get(key), is ?? IMPLIED.get(key)), was, is);
+  });
 }
 
 /** Nothing, if the two mean the same. A constraint that cannot be compared counts as tighter. */
@@ -110,13 +88,9 @@ function meaningOf(keyword: string, before: Value, after: Value): Meaning | unde
   if (!after && after !== 0) return 'loosened';
   if (keyword === 'format' && before === 'int32' && after === 'int64') return 'loosened';
   if (keyword === 'type' && before === 'integer' && after === 'number') return 'loosened';
-  if (
-    typeof before === 'number' &&
-    typeof after === 'number' &&
-    (LOWER_BOUNDS.has(keyword) || UPPER_BOUNDS.has(keyword))
-  ) {
+  const isBound = LOWER_BOUNDS.has(keyword) || UPPER_BOUNDS.has(keyword);
+  if (isBound && typeof before === 'number' && typeof after === 'number')
     return after > before === LOWER_BOUNDS.has(keyword) ? 'tightened' : 'loosened';
-  }
   return Array.isArray(after) ? meaningOfSet(keyword, before, after) : 'tightened';
 }
 

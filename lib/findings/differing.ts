@@ -21,27 +21,47 @@ type Row = Pair<Json | undefined>;
 
 const LEFT_OUT: Row = [CUT, CUT];
 
-/** Cuts one value by itself, to about that many characters. */
-type Clip = (value: Json, length: number) => Json;
+/** Keeps the value's shape and about `length` characters of it. */
+export function clip(value: Json, length: number): Json {
+  let left = length;
+  const cut = (part: Json): Json => {
+    if (typeof part === 'string') {
+      const room = Math.max(left, 40);
+      left -= part.length + 2;
+      return part.length > room ? part.slice(0, room) + CUT : part;
+    }
+    left -= 4;
+    if (Array.isArray(part)) {
+      const items: Json[] = [];
+      for (const item of part) {
+        if (left <= 0) return [...items, CUT];
+        items.push(cut(item));
+      }
+      return items;
+    }
+    if (!isObject(part)) return part;
+    const members: JsonObject = {};
+    for (const key of Object.keys(part).sort()) {
+      if (left <= 0) return { ...members, [CUT]: CUT };
+      left -= key.length;
+      setOwn(members, key, cut(part[key] as Json));
+    }
+    return members;
+  };
+  return cut(value);
+}
 
 /** Two values that each fit in `length` stay whole. */
-export const differingParts = (before: Json, after: Json, clip: Clip, length: number): Pair =>
-  new Excerpt(clip, length).of(before, after);
-
-class Excerpt {
-  readonly #clip: Clip;
-  readonly #length: number;
+export class Excerpt {
   /** About how many more characters the two sides may have together. */
   #room: number;
 
-  constructor(clip: Clip, length: number) {
-    this.#clip = clip;
-    this.#length = length;
+  constructor(private readonly length: number) {
     this.#room = 2 * length + MORE_ROOM;
   }
 
   of(before: Json, after: Json): Pair {
-    const isShort = [before, after].every((value) => equal(this.#clip(value, this.#length), value));
+    const isShort = [before, after].every((value) => equal(clip(value, this.length), value));
     if (!isShort && !equal(before, after)) {
       if (typeof before === 'string' && typeof after === 'string') return this.#ofTexts(before, after);
       if (Array.isArray(before) && Array.isArray(after)) return this.#ofLists(before, after);
@@ -51,7 +71,7 @@ class Excerpt {
   }
 
   #shorten(value: Json): Json {
-    return this.#clip(value, Math.max(this.#length, WHOLE_ENTRY));
+    return clip(value, Math.max(this.length, WHOLE_ENTRY));
   }
 
   #alone(value: Json): Json {

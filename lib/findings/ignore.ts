@@ -23,32 +23,26 @@ export function ignores(entry: Selector, finding: Ignorable): boolean {
 function covers({ actor, object, path, ...rest }: Selector, finding: Ignorable): boolean {
   // Which side of a fight is its actor is a matter of timing.
   const blamed = [finding.actor, ...(finding.rule === 'field-fight' ? (finding.victims ?? []) : [])];
+  if (!fits(rest, finding) || !namesObject(object, finding.object)) return false;
+  if (actor !== undefined && !blamed.some((party) => namesParty(actor, party))) return false;
   return (
-    fits(rest, finding) &&
-    namesObject(object, finding.object) &&
-    (path === undefined ||
-      fits({ path }, finding) ||
-      (END_OF_PATH.test(path) && fits({ path: `*.${path}` }, finding))) &&
-    (actor === undefined || blamed.some((party) => namesParty(actor, party)))
+    path === undefined || fits({ path }, finding) || (END_OF_PATH.test(path) && fits({ path: `*.${path}` }, finding))
   );
 }
 
 /** The entries, and what they have left out of one history. */
 export class IgnoreList {
-  readonly #entries: Selector[];
   readonly #left = new Map<string, Set<number>>();
 
-  constructor(entries: Selector[]) {
-    this.#entries = entries;
-  }
+  constructor(private readonly entries: Selector[]) {}
 
   covers(finding: Ignorable): boolean {
-    return this.#entries.some((entry) => ignores(entry, finding));
+    return this.entries.some((entry) => ignores(entry, finding));
   }
 
   /** Counts a finding that is left out, once for each `key`. It may be given as the parts that are covered. */
   count(key: string, parts: Ignorable[]): void {
-    const places = this.#entries.flatMap((entry, i) => (parts.some((part) => ignores(entry, part)) ? i : []));
+    const places = this.entries.flatMap((entry, i) => (parts.some((part) => ignores(entry, part)) ? i : []));
     this.#left.set(key, new Set([...(this.#left.get(key) ?? []), ...places]));
   }
 

@@ -1,7 +1,7 @@
 import type { Adviser } from '../fixes/advice.ts';
 import type { Change } from '../json/path.ts';
 import type { Judged, JudgedStep, LostValue } from '../judge/verdict.ts';
-import type { RuleName, ShownChange } from '../model/finding.ts';
+import type { Fix, RuleName, ShownChange } from '../model/finding.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Severity } from '../model/severity.ts';
 import type { Tallies } from './tally.ts';
@@ -15,6 +15,8 @@ export interface Words {
   changes?: ShownChange[];
   /** What the write was evidently meant to do, and did not. */
   meant?: Change[];
+  /** What would make the API server refuse the loss. */
+  policy?: Pick<Fix, 'prevent' | 'preventNote'>;
 }
 
 interface Described extends Adviser {
@@ -31,8 +33,8 @@ export interface LossRule extends Described {
   wholeObject?: true;
   /** Nothing, if the rule does not apply. */
   severityOf(overwrite: Judged, step: JudgedStep): Severity | undefined;
-  /** Gets at least one overwrite: all those of the write that are this rule's. */
-  describe(overwrites: Judged[], step: JudgedStep): Words;
+  /** Gets all those of the write that are this rule's. */
+  describe(overwrites: [Judged, ...Judged[]], step: JudgedStep): Words;
 }
 
 export interface Scene<Memory> {

@@ -1,4 +1,4 @@
-import type { Handback } from '../fixes/handback.ts';
+import type { Restorable } from '../fixes/handback.ts';
 import { asVictim } from '../history/author.ts';
 import { groupBy } from '../json/group-by.ts';
 import { type Change, formatPath, samePath, valueAt } from '../json/path.ts';
@@ -19,8 +19,6 @@ export interface Account
   extends Pick<Finding, 'title' | 'explanation' | 'changes' | 'patchType' | 'evidence' | 'fix' | 'reason'> {
   /** The lists that lost entries, as they were, so that a restore can put each back in its place. */
   lists?: JsonObject;
-  /** How a command may put back each loss. */
-  handbacks?: Handback[];
 }
 
 /** What a rule reports of one write. Sightings with the same rule, parties and path make one finding. */
@@ -35,7 +33,7 @@ export interface Sighting extends Evidence {
   /** Called only for the sighting that ends up being shown. Absent: the earlier account still holds. */
   account?: () => Account;
   /** What to put back. The finding stands until each of these has been written again. */
-  losses?: LostValue[];
+  losses?: (LostValue & Restorable)[];
   /** Each field with who overwrote it, by which a fight finds the findings that it replaces. */
   overwritten?: string[];
   /** The finding is dropped, not just closed, if its loop ends. */
@@ -71,12 +69,15 @@ export function record(tallies: Tallies, sighting: Sighting): void {
   const shown = !known || (sighting.account && isAsBad) ? sighting : known;
   if (!shown.account) return;
   if (known) tallies.splice(index, 1);
-  // Those of the worst occurrence come first, if not all fit.
-  const worstFirst = <T>(earlier: T[], latest: T[]): T[] =>
-    shown === sighting ? [...latest, ...earlier] : [...earlier, ...latest];
+  const [earlier = [], latest = []] = [known?.destroyed, sighting.losses?.map(lossOf)];
   const victims = victimsAfter(known?.victims ?? [], sighting.victims);
-  const destroyed = distinctLosses(worstFirst(known?.destroyed ?? [], (sighting.losses ?? []).map(lossOf)));
-  const lost = sighting.losses?.slice(0, MOST_LOSSES).map(({ path, before, after }) => ({ path, before, after }));
+  // Those of the worst occurrence come first, if not all fit.
+  const destroyed = distinctLosses(shown === sighting ? [...latest, ...earlier] : [...earlier, ...latest]);
+  const lost = sighting.losses
+    ?.slice(0, MOST_LOSSES)
+    .map(({ path, before, after, handback }) => ({ path, before, after, handback }));
+  const standing = known?.orphaned ? [] : known?.losses;
+  const listed = victims.length > MOST_VICTIMS ? union([], [...shown.victims, ...victims], equal) : victims;
   tallies.push({
     rule,
     severity: shown.severity,
@@ -85,19 +86,13 @@ export function record(tallies: Tallies, sighting: Sighting): void {
     parties,
     path,
     actor: shown.actor,
-    victims: someOfEach(
-      victims.length > MOST_VICTIMS ? union(union([], shown.victims, equal), victims, equal) : victims,
-      partyKey,
-      MOST_VICTIMS,
-    ),
+    victims: someOfEach(listed, partyKey, MOST_VICTIMS),
     destroyed: someOfEach(destroyed, kindOfLoss, MOST_LOSSES),
     lossCount: shown === sighting ? sighting.losses?.length : known?.lossCount,
     overflows: known?.overflows || victims.length > MOST_VICTIMS || destroyed.length > MOST_LOSSES || undefined,
     run: joinRuns(known?.run, sighting.run),
-    account: known && shown === known ? withHandbacksOf(sighting, known) : shown.account,
-    losses:
-      lost &&
-      union<Change>(lost, known?.orphaned ? [] : known?.losses, (a, b) => samePath(a.path, b.path), MOST_LOSSES),
+    account: shown.account,
+    losses: lost && union<Restorable>(lost, standing, (a, b) => samePath(a.path, b.path), MOST_LOSSES),
     overwritten: union(known?.overwritten, sighting.overwritten, Object.is, MOST_LOSSES),
     provisional: sighting.provisional && (known?.provisional ?? true),
     stands: true,
@@ -105,15 +100,6 @@ export function record(tallies: Tallies, sighting: Sighting): void {
     harm: known?.harm,
     prevented: known?.prevented,
   });
-}
-
-/** A lesser occurrence is not told of, but what it alone lost can be put back too. */
-function withHandbacksOf({ account, losses = [] }: Sighting, known: Tally): Tally['account'] {
-  const fresh = losses.filter(({ path }) => !known.losses?.some((loss) => samePath(loss.path, path)));
-  if (!account || fresh.length === 0 || (known.losses?.length ?? 0) >= MOST_LOSSES) return known.account;
-  const told = accountOf(known);
-  const more = account().handbacks?.filter(({ path }) => fresh.some((loss) => samePath(loss.path, path))) ?? [];
-  return { ...told, handbacks: [...more, ...(told.handbacks ?? [])].slice(0, MOST_LOSSES) };
 }
 
 /** A role's latest sessions take the place of its earlier ones, or each run of a pipeline would be one more victim. */

@@ -4,8 +4,8 @@ import { isAdmission, isKnown } from '../history/author.ts';
 import { isSchema } from '../history/diff.ts';
 import type { Step } from '../history/step.ts';
 import { isFinalizer } from '../history/version.ts';
-import type { Path } from '../json/path.ts';
-import { equal, itemsOf } from '../json/value.ts';
+import type { Change } from '../json/path.ts';
+import { canonical, equal, itemsOf } from '../json/value.ts';
 import type { Judged } from '../judge/verdict.ts';
 import type { Victim } from '../model/party-schema.ts';
 import { holdsWhole, type ManagedEntry, type ManagedFields } from '../patch/managed-fields.ts';
@@ -16,15 +16,19 @@ export type Bar = 'meant' | 'mixed' | 'prunes' | 'applied' | 'declared';
 
 /** How one loss may be put back. It is stored in checkpoints as JSON. */
 export interface Handback {
-  path: Path;
   victim?: Victim;
   /** The field manager to write as. Absent: kubectl's own. */
   manager?: string;
   bar?: Bar;
 }
 
-const addsItems = ({ before, after }: Judged): boolean =>
-  Array.isArray(before) && itemsOf(after).some((item) => !before.some((old) => equal(old, item)));
+/** A lost value. Without a handback, no command puts it back. */
+export type Restorable = Change & { handback?: Handback };
+
+function addsItems({ before, after }: Judged): boolean {
+  const had = new Set(itemsOf(before).map(canonical));
+  return Array.isArray(before) && itemsOf(after).some((item) => !had.has(canonical(item)));
+}
 
 const isApply = ({ operation }: ManagedEntry): boolean => operation === 'Apply';
 

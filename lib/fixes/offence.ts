@@ -4,7 +4,7 @@ import type { RuleName } from '../model/finding.ts';
 import type { Actor, Victim } from '../model/party-schema.ts';
 import type { ObjectRef, Write } from '../model/write.ts';
 import type { Classification } from '../model/write-type.ts';
-import type { Handback } from './handback.ts';
+import type { Restorable } from './handback.ts';
 
 /** What a rule knows of the write that it blames: enough to say what should have been sent. */
 export interface Offence {
@@ -38,7 +38,5 @@ export interface Damage {
   before?: JsonObject;
   /** Absent when the object is gone. */
   current?: JsonObject;
-  losses: Change[];
-  /** A loss that has none gets no command. */
-  handbacks: Handback[];
+  losses: Restorable[];
 }

@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import { FINALIZERS, isTerminating, NAMESPACE_FINALIZERS, uidIn } from '../history/version.ts';
 import { groupBy } from '../json/group-by.ts';
-import { type Change, fields, formatPath, samePath, startsWith, valueAt } from '../json/path.ts';
+import { type Change, fields, formatPath, startsWith, valueAt } from '../json/path.ts';
 import { equal, type Json, type JsonObject, textAt } from '../json/value.ts';
 import { decidesAccess } from '../kubernetes/access.ts';
 import { isBuiltIn } from '../kubernetes/shape.ts';
@@ -10,7 +10,7 @@ import { isUnrecorded } from '../model/note.ts';
 import type { ObjectRef } from '../model/write.ts';
 import { applyJsonPatch } from '../patch/json-patch.ts';
 import { fits, guardedPatch } from './guarded-patch.ts';
-import type { Bar, Handback } from './handback.ts';
+import type { Bar, Restorable } from './handback.ts';
 import { evictsPods, isHashed, isRounded, leadsToDeletion, takesReplicas } from './harm.ts';
 import { ownerCheck, patchCommand } from './kubectl-command.ts';
 import { MAX_BODY_CHARS, MAX_EDITS } from './limits.ts';
@@ -41,8 +41,6 @@ const BARS: Record<Bar, (steps: string) => string> = {
   declared: (steps) => `After a patch, the next server-side apply of the manifest could fail with a conflict. ${steps}`,
 };
 
-type Loss = Change & { handback?: Handback };
-
 const isFinalizer = ({ path }: Change): boolean =>
   startsWith(path, FINALIZERS) || startsWith(path, NAMESPACE_FINALIZERS);
 const isEmpty = (value: Json | undefined): boolean =>
@@ -51,7 +49,7 @@ const isUnder = (section: string, { path }: Change): boolean => startsWith(path,
 
 /** A kubectl command that puts back what is still lost, under its former manager, or else what to do instead. */
 export function restore(damage: Damage): Restore {
-  const { rule, object, current, losses, handbacks } = damage;
+  const { rule, object, current, losses } = damage;
   if (LOSE_NOTHING.includes(rule) || losses.length === 0) return {};
   if (rule === 'field-fight') return { restoreNote: FIGHT_NOTE };
   const leak = losses.some((loss) => isFinalizer(loss) && loss.before !== undefined)
@@ -63,9 +61,7 @@ export function restore(damage: Damage): Restore {
   }
   if (losses.length > MAX_EDITS) return { restoreNote: TOO_LONG };
 
-  const lost = losses
-    .filter(({ path, before }) => !equal(valueAt(current, path), before))
-    .map((loss): Loss => ({ ...loss, handback: handbacks.find(({ path }) => samePath(path, loss.path)) }));
+  const lost = losses.filter(({ path, before }) => !equal(valueAt(current, path), before));
   const obstacles = lost.map((loss) => obstacle(object, current, loss));
   const restorable = lost.filter((_, index) => obstacles[index] === undefined);
   const reasons = [...new Set(obstacles.filter((reason) => reason !== undefined))].join(' ');
@@ -89,7 +85,7 @@ export function restore(damage: Damage): Restore {
 }
 
 /** Why this loss cannot be put back, if it cannot. */
-function obstacle(object: ObjectRef, current: JsonObject, loss: Loss): string | undefined {
+function obstacle(object: ObjectRef, current: JsonObject, loss: Restorable): string | undefined {
   // Taking a resurrected finalizer off again is just what a stuck deletion needs.
   const unblocks = isFinalizer(loss) && loss.before === undefined;
   if (isTerminating(current) && !unblocks) return 'The object is being deleted, so nothing can be put back.';
@@ -130,13 +126,17 @@ function isImmutable({ group, resource }: ObjectRef, current: JsonObject, loss: 
 }
 
 /** One patch for each manager and subresource. Each runs only if the owners that it names exist, and the one before ran. */
-function commandFor({ object, subresource, before }: Damage, current: JsonObject, losses: Loss[]): string | undefined {
+function commandFor(
+  { object, subresource, before }: Damage,
+  current: JsonObject,
+  losses: Restorable[],
+): string | undefined {
   const uid = uidIn(current);
   if (!uid) return undefined;
   const version = textAt(current, 'apiVersion')?.split(`${object.group}/`)[1];
   // A custom resource has a status subresource only if its CRD asks for one, which the offending write shows.
   const hasStatus = isBuiltIn(object) || subresource === 'status';
-  const routeOf = (loss: Loss) => ({
+  const routeOf = (loss: Restorable) => ({
     manager: loss.handback?.manager,
     subresource: hasStatus && isUnder('status', loss) ? 'status' : undefined,
   });

@@ -5,9 +5,9 @@ import { type Change, valueAt } from '../json/path.ts';
 import { managerOf } from '../model/actor.ts';
 import { isRedacted, withoutHashes } from '../redact/hashes.ts';
 import { NOBODY_KNOWN } from './author.ts';
-import type { Passage } from './causes.ts';
 import type { Mark } from './ledger.ts';
 import type { Request } from './request.ts';
+import type { Passage } from './step.ts';
 
 /** That a field has gone is sure. */
 export const restsOnHashes = ({ path, before, after }: Change): boolean =>
@@ -18,25 +18,20 @@ export const restsOnHashes = ({ path, before, after }: Change): boolean =>
  * An entry or key with a hash in its name has gone and come: it keeps the author of the one that it is named like.
  */
 export function marksAcrossKeys(changes: Change[], request: Request, passage: Passage): [Change, Mark][] {
-  if (changes.length === 0) return [];
-  const { before, arrival } = passage;
+  const { earlier, managed } = passage;
   const likeness = ({ path }: Change): string => withoutHashes(`${path}`);
-  const gone = groupBy(
-    changes.filter(({ after }) => after === undefined),
-    likeness,
-  );
-  const manager = managerOf(request.write);
-  const sent = request.write.request;
+  const removals = changes.filter(({ after }) => after === undefined);
+  const [gone, manager, sent] = [groupBy(removals, likeness), managerOf(request.write), request.write.request];
   const isSent = ({ path }: Change): boolean =>
     Array.isArray(sent) ? request.setsWhole(path) : valueAt(sent, path) !== undefined;
   const isSet = (change: Change): boolean =>
-    arrival.managed.entries.length > 0
-      ? arrival.managed.ownersOf(change.path).some((owner) => owner.manager === manager)
+    managed.entries.length > 0
+      ? managed.ownersOf(change.path).some((owner) => owner.manager === manager)
       : isSent(change) && !request.carries(change);
 
   return changes.flatMap((change): [Change, Mark][] => {
     const former = change.before === undefined ? gone.get(likeness(change))?.shift() : change;
-    const mark = former && change.after !== undefined ? before.markAt(former.path) : undefined;
+    const mark = former && change.after !== undefined ? earlier.markAt(former.path) : undefined;
     const isKept = mark && (mark.author.manager === manager || !isSet(change));
     if (!isKept) return [[change, { author: NOBODY_KNOWN }]];
     return former === change ? [] : [[change, { ...mark }]];

@@ -1,13 +1,14 @@
 import { type Change, endsInList, fitsPointer, formatPath, isField, type Path, selector } from '../json/path.ts';
-import { dig, isObject, type Json, type JsonObject, own, textAt } from '../json/value.ts';
+import { dig, isObject, type Json, type JsonObject, own } from '../json/value.ts';
 import { DERIVED, PLUGINS, SERVER_KEYS } from '../kubernetes/server.ts';
 import { isBuiltIn } from '../kubernetes/shape.ts';
 import { isRespelling } from '../kubernetes/spelling.ts';
 import { UNKNOWN } from '../model/party.ts';
 import type { Mutation, Write } from '../model/write.ts';
-import { parsePointer } from '../patch/json-pointer.ts';
+import { targetOf } from '../patch/json-pointer.ts';
 import { coversPath } from '../text/pattern.ts';
 import { type Author, SERVER } from './author.ts';
+import type { Mark } from './ledger.ts';
 
 /** Where a version differs from what its request asked for, and who made it so. */
 export interface Admitted extends Change {
@@ -16,23 +17,22 @@ export interface Admitted extends Change {
   operation?: Json;
 }
 
-/** Whether more than defaulting may have changed a new object. Most are not worth comparing with their request. */
-export const mayBeMutated = (write: Write): boolean =>
-  Boolean(write.mutations?.length) || PLUGINS.has(write.object.resource);
-
 export function admit(write: Write, change: Change, after: JsonObject): Admitted {
   // Later webhooks have the last word.
-  for (const mutation of write.mutations?.toReversed() ?? []) {
-    const operation = mutation.patch?.findLast((step) => touches(step, change.path));
-    if (operation) return { author: authorOfMutation(mutation), operation, ...change };
+  for (const { webhook, plugin, patch } of write.mutations?.toReversed() ?? []) {
+    const operation = patch?.findLast((step) => touches(step, change.path));
+    if (operation) return { author: webhook ? { webhook } : { plugin }, operation, ...change };
   }
   const plugin = write.code === 201 ? pluginOf(write, change.path, after) : undefined;
   const unlogged = write.mutations?.filter((mutation) => !mutation.patch) ?? [];
-  return {
-    author: plugin ? { plugin } : (mutatorAmong(unlogged) ?? (isBeyondDefaulting(write, change) ? POLICY : SERVER)),
-    ...change,
-  };
+  const author = plugin ? { plugin } : mutatorAmong(unlogged);
+  return { author: author ?? (isBeyondDefaulting(write, change) ? POLICY : SERVER), ...change };
 }
+
+export const admissionMark = ({ author, before }: Admitted, requester: Author): Mark => ({
+  author,
+  displaced: { author: requester, value: before },
+});
 
 /** Admission that leaves no trace in the log, as a MutatingAdmissionPolicy does. */
 export const POLICY: Author = { plugin: UNKNOWN };
@@ -44,10 +44,8 @@ export function isBeyondDefaulting({ object, verb }: Write, { path, before, afte
   const [map = '', key = ''] = path.slice(-2).map((segment) => segment.slice(2));
   if (map === 'labels' || map === 'annotations') return !SERVER_KEYS.test(key);
   // A created object of a built-in kind is logged with its defaults.
-  return (
-    isBuiltIn(object) &&
-    (path[0] === 'f:data' || (path.includes('f:template') && (verb === 'create' || endsInList(path))))
-  );
+  const isAddedToTemplate = path.includes('f:template') && (verb === 'create' || endsInList(path));
+  return isBuiltIn(object) && (path[0] === 'f:data' || isAddedToTemplate);
 }
 
 /** Without their patches, the log cannot tell which of several webhooks did what. */
@@ -55,8 +53,6 @@ export function mutatorAmong(mutations: Mutation[] | undefined): Author | undefi
   const webhooks = new Set(mutations?.flatMap(({ webhook }) => webhook ?? []));
   return webhooks.size > 0 ? { webhook: [...webhooks].join(' or ') } : undefined;
 }
-
-const authorOfMutation = ({ webhook, plugin }: Mutation): Author => (webhook ? { webhook } : { plugin });
 
 function pluginOf({ object }: Write, path: Path, after: JsonObject): string | undefined {
   const limited = dig(after, 'metadata', 'annotations', 'kubernetes.io/limit-ranger') !== undefined;
@@ -72,13 +68,10 @@ function pluginOf({ object }: Write, path: Path, after: JsonObject): string | un
  * it. So any index fits a list entry, and an entry that the operation adds must bear the right keys.
  */
 function touches(operation: Json, path: Path): boolean {
-  const pointer = parsePointer(textAt(operation, 'path') ?? '');
-  if (!pointer || own(operation, 'op') === 'test') return false;
-  const fits = fitsPointer(path, pointer);
-  const value = own(operation, 'value');
-  if (!fits || own(operation, 'op') !== 'add' || pointer.length > path.length) return fits;
+  const [op, pointer, value] = [own(operation, 'op'), targetOf(operation), own(operation, 'value')];
+  if (op === 'test' || !fitsPointer(path, pointer)) return false;
   const last = path[pointer.length - 1];
-  if (last === undefined || isField(last)) return true;
+  if (op !== 'add' || last === undefined || isField(last)) return true;
   const keys = selector(last);
   return isObject(keys) ? Object.keys(keys).some((key) => own(value, key) === keys[key]) : keys === value;
 }

@@ -46,28 +46,15 @@ export const isControlPlane = (write: Write): boolean =>
 
 export function authorOfWrite(write: Write, settings: Settings): Author {
   if (!write.user) return write.query?.fieldManager ? authorOfManager(write.query.fieldManager) : NOBODY_KNOWN;
-  const user = userOf(write);
-  const manager = managerOf(write);
-  const client = clientOf(write);
-  const author: Author = { user, manager, client };
-  const session = sessionOf(write);
-  if (session) author.session = session;
-  if (write.pod) author.pod = write.pod;
-  if (isControlPlane(write)) {
-    author.role = 'control-plane';
-    return author;
-  }
+  const [user, manager, client] = [userOf(write), managerOf(write), clientOf(write)];
+  const sender = { user, manager, client, session: sessionOf(write), pod: write.pod };
+  if (isControlPlane(write)) return { role: 'control-plane', ...sender };
   const shell = isShell(client);
-  const tool =
-    shell && !write.query?.fieldManager
-      ? shellTool(write)
-      : (toolOf(manager) ?? (shell ? undefined : toolRunBy(user, client)));
-  if (tool) author.tool = tool;
-  else if (isConsole(client) || (shell && (manager === client || manager.startsWith('kubectl-')))) {
-    author.byHand = true;
-  }
-  if (isPerson(user, Boolean(tool ?? author.byHand), settings)) author.role = 'person';
-  return author;
+  const named = shell ? toolOf(manager) : (toolOf(manager) ?? toolRunBy(user, client));
+  const tool = shell && !write.query?.fieldManager ? shellTool(write) : named;
+  const byHand = !tool && (isConsole(client) || (shell && (manager === client || manager.startsWith('kubectl-'))));
+  const role = isPerson(user, Boolean(tool) || byHand, settings) ? 'person' : undefined;
+  return { role, tool, byHand: byHand || undefined, ...sender };
 }
 
 /** `kubectl cordon`, `scale` and `replace` send no field manager. Where no query is logged, neither does `apply` seem to. */

@@ -13,16 +13,13 @@ export const spellingsOf = (path: Path): Path[] =>
 
 /** Who wrote what in one version: by the ledger, and by managedFields where the log does not reach. */
 export class Authorship {
-  readonly version: Version;
-  readonly managed: ManagedFields;
-  readonly ledger: Ledger;
   #manifest: Json | undefined;
 
-  constructor(ledger: Ledger, version: Version, managed = new ManagedFields(version.managedFields)) {
-    this.ledger = ledger;
-    this.version = version;
-    this.managed = managed;
-  }
+  constructor(
+    readonly ledger: Ledger,
+    readonly version: Version,
+    readonly managed = new ManagedFields(version.managedFields),
+  ) {}
 
   /** Where the log begins after the object did: whoever manages most of it, its status aside. */
   get creator(): Author {
@@ -72,20 +69,14 @@ export class Authorship {
    * what it replaces differs from the manifest although nobody else has written it.
    */
   unmasked(path: Path, mark: Mark, value: Json, mutator: Author | undefined): Mark {
-    const declared =
-      mark.author.tool === 'kubectl' && (mark.origin === 'created' || mark.origin === 'inferred') && !endsInList(path)
-        ? this.declaredAt(path)
-        : undefined;
-    if (typeof declared === 'string' && !equal(declared, value) && (mutator ?? this.#keepsTextAsSent(path))) {
+    const isApplied = mark.author.tool === 'kubectl' && (mark.origin === 'created' || mark.origin === 'inferred');
+    const declared = isApplied && !endsInList(path) ? this.declaredAt(path) : undefined;
+    // Elsewhere the server may respell a value, as it does a quantity.
+    const isKeptAsSent = path[0] === 'f:data' || path[0] === 'f:metadata';
+    if (typeof declared === 'string' && !equal(declared, value) && (mutator ?? isKeptAsSent))
       return { author: mutator ?? { webhook: 'unknown' }, displaced: { author: mark.author, value: declared } };
-    }
     const unowned = (): boolean => this.managed.entries.length > 0 && this.managed.holdersOf(path).length === 0;
     return mutator && mark.origin === 'created' && unowned() ? { author: mutator } : mark;
-  }
-
-  /** Elsewhere the server may respell a value, as it does a quantity. */
-  #keepsTextAsSent(path: Path): boolean {
-    return path[0] === 'f:data' || path[0] === 'f:metadata';
   }
 }
 

@@ -2,29 +2,21 @@
 
 import { type Change, fields } from '../json/path.ts';
 import { equal } from '../json/value.ts';
+import type { ManagedEntry } from '../patch/managed-fields.ts';
 import { restsOnHashes } from './across-keys.ts';
-import { type Admitted, isBeyondDefaulting, POLICY } from './admission.ts';
-import { isAdmission } from './author.ts';
-import type { Authorship } from './authorship.ts';
+import { admissionMark, isBeyondDefaulting, POLICY } from './admission.ts';
+import { isAdmission, NOBODY_KNOWN, SERVER } from './author.ts';
 import { explains, follows, isDefaulting, skipsGeneration, stampedByAnother } from './evidence.ts';
+import type { Mark } from './ledger.ts';
 import { Request } from './request.ts';
-import type { Arrival } from './step.ts';
-import type { Version } from './version.ts';
-
-/** A write that led from one known version to another. */
-export interface Passage {
-  arrival: Arrival;
-  before: Authorship;
-  after: Version;
-  admitted: Admitted[];
-}
+import type { Passage } from './step.ts';
 
 export interface Causes {
   /** An ambiguous patch is read as the type that explains most. */
   request: Request;
   requested: Change[];
-  /** The other changes, with who made them if that is known. */
-  others: [Change, Admitted | 'server' | undefined][];
+  /** The other changes, each with the mark of whoever made it. */
+  others: [Change, Mark][];
   /** Those that rest on hashes under two keys, and may be none. */
   incomparable: Change[];
   /** The write proves that it came straight after the version before. */
@@ -38,84 +30,69 @@ export interface Causes {
 const CONVERSION_PROOF = new Set(fields('labels', 'finalizers', 'ownerReferences'));
 
 export function causesOf(passage: Passage, changes: Change[]): Causes {
-  const { arrival, after, admitted } = passage;
-  const { write } = arrival;
-  const before = passage.before.version;
-  const contiguous = follows(write, before);
-  const proven = contiguous === true && before.doubt !== 'content';
-  const doubt = proven ? undefined : before.doubt;
-  const converted = before.object.apiVersion !== after.object.apiVersion;
-  const rekeyed = Boolean(before.redactionKey && after.redactionKey && before.redactionKey !== after.redactionKey);
+  const { write, author, earlier, next, admitted } = passage;
+  const held = earlier.version;
+  const contiguous = follows(write, held);
+  const proven = contiguous === true && held.doubt !== 'content';
+  const doubt = proven ? undefined : held.doubt;
+  const converted = held.object.apiVersion !== next.object.apiVersion;
+  const rekeyed = Boolean(held.redactionKey && next.redactionKey && held.redactionKey !== next.redactionKey);
   const blind = doubt !== undefined && doubt !== 'status';
 
-  const injected = admitted.length > 0 ? byPath(admitted.filter(({ author }) => isAdmission(author))) : undefined;
+  const injected = new Map(admitted.filter((one) => isAdmission(one.author)).map((one) => [`${one.path}`, one]));
   const others: Causes['others'] = [];
-  const open: Change[] = [];
-  const incomparable: Change[] = [];
+  const [open, incomparable, requested, unrequested]: [Change[], Change[], Change[], Change[]] = [[], [], [], []];
   for (const change of changes) {
     const [section, name = ''] = change.path;
-    const comparable = converted
+    const isAlike = converted
       ? section === 'f:metadata' && CONVERSION_PROOF.has(name)
-      : !(doubt && section === 'f:status');
-    const admission = injected?.get(`${change.path}`);
-    if (!comparable || admission) others.push([change, admission]);
+      : !doubt || section !== 'f:status';
+    const admission = injected.size > 0 && injected.get(`${change.path}`);
+    if (admission) others.push([change, admissionMark(admission, author)]);
+    else if (!isAlike) others.push([change, { author: NOBODY_KNOWN }]);
     else (rekeyed && restsOnHashes(change) ? incomparable : open).push(change);
   }
 
-  const { request, requested: asked } = bestReading(open, passage, proven);
-  const explained = new Set(asked);
-  const requested: Change[] = [];
-  const unrequested: Change[] = [];
+  const [request, explained] = bestReading(open, passage, proven);
   for (const change of open) {
     const sent = explained.has(change) ? request.valueAt(change.path) : change.before;
-    const mutation = { ...change, before: sent };
+    const mutation = { ...change, before: sent, author: POLICY };
     const isMutated = explained.has(change)
       ? Boolean(sent) && !equal(sent, change.after) && write.subresource !== 'scale'
       : !blind && contiguous !== false && isUnclaimed(change, passage);
-    if (isMutated && isBeyondDefaulting(write, mutation)) others.push([change, { ...mutation, author: POLICY }]);
+    if (isMutated && isBeyondDefaulting(write, mutation)) others.push([change, admissionMark(mutation, author)]);
     else (explained.has(change) ? requested : unrequested).push(change);
   }
   const defaulted = proven || unrequested.every((change) => isDefaulting(write, change, requested));
   // A watch that resumes with a newer version is a gap whatever else is missing.
   const canTell = write.verb !== 'delete' && (!blind || write.watched !== undefined);
-  const isMissing = canTell && !proven && (contiguous === false || !defaulted || skipsGeneration(before, after));
+  const isMissing = canTell && !proven && (contiguous === false || !defaulted || skipsGeneration(held, next));
   const unsure = isMissing || blind;
-  const afterGap = isMissing || incomparable.length > 0;
-  for (const change of unrequested) others.push([change, defaulted && !unsure ? 'server' : undefined]);
-  return { request, requested, others, incomparable, proven, afterGap, unsure };
+  for (const change of unrequested) others.push([change, { author: defaulted && !unsure ? SERVER : NOBODY_KNOWN }]);
+  return { request, requested, others, incomparable, proven, afterGap: isMissing || incomparable.length > 0, unsure };
 }
 
 /** Admission runs after managedFields are worked out, so what it changes bears nobody's new stamp. A missing write's would. */
-function isUnclaimed({ path }: Change, { before, arrival: { write, managed } }: Passage): boolean {
-  if (before.managed.entries.length === 0 || stampedByAnother(write, before.managed, managed)) return false;
-  const heldBefore = before.managed.holdersOf(path);
-  return managed
-    .holdersOf(path)
-    .every((holder) =>
-      heldBefore.some(
-        ({ manager, time = '' }) =>
-          manager === holder.manager && time === holder.time && Date.parse(write.time) - Date.parse(time) > 2000,
-      ),
-    );
+function isUnclaimed({ path }: Change, passage: Passage): boolean {
+  const { write, earlier, managed } = passage;
+  if (earlier.managed.entries.length === 0 || stampedByAnother(passage)) return false;
+  const isOld = ({ time = '' }: ManagedEntry): boolean => Date.parse(write.time) - Date.parse(time) > 2000;
+  const old = earlier.managed.holdersOf(path).filter(isOld);
+  return managed.holdersOf(path).every((is) => old.some((was) => was.manager === is.manager && was.time === is.time));
 }
 
-const byPath = (changes: Admitted[]): Map<string, Admitted> =>
-  new Map(changes.map((change) => [`${change.path}`, change]));
-
-type Reading = Pick<Causes, 'request' | 'requested'>;
-
-function bestReading(changes: Change[], { arrival, before }: Passage, proven: boolean): Reading {
-  const { write, classification, managed } = arrival;
-  let best = { request: arrival.request, requested: [] as Change[] };
+/** The request, read as the type that explains the most of the changes, and those changes. */
+function bestReading(changes: Change[], passage: Passage, proven: boolean): [Request, Set<Change>] {
+  const { write, classification, request: likeliest } = passage;
+  let best: [Request, Set<Change>] = [likeliest, new Set()];
   if (write.verb === 'delete') return best;
   // A watch shows exactly what one write did, which is as good as its request.
-  if (write.request === undefined && write.subresource !== 'scale')
-    return proven ? { ...best, requested: changes } : best;
+  if (write.request === undefined && write.subresource !== 'scale') return [likeliest, new Set(proven ? changes : [])];
   for (const type of classification.candidates) {
-    const request = type === arrival.request.type ? arrival.request : new Request(write, type, arrival.before);
-    const requested = changes.filter((change) => explains(request, change, before, managed));
-    if (requested.length === changes.length) return { request, requested };
-    if (requested.length > best.requested.length) best = { request, requested };
+    const request = type === likeliest.type ? likeliest : new Request(write, type, passage.before);
+    const explained = new Set(changes.filter((change) => explains(request, change, passage)));
+    if (explained.size > best[1].size) best = [request, explained];
+    if (explained.size === changes.length) break;
   }
   return best;
 }

@@ -17,14 +17,11 @@ export interface Edit {
 
 /** Whose value each of the request's changes met, and what it did to it. */
 export function editsIn(circumstances: Circumstances): Edit[] {
-  const { changes, before, writer, isDisjoint } = circumstances;
+  const { changes, earlier, writer, isDisjoint } = circumstances;
   const edits = changes.map((change): Edit => {
-    const held = change.before === undefined ? before.markAt(change.path) : before.markOf(change.path, writer);
-    return {
-      change,
-      held: withdrawsOwn(change, held, writer) ? { ...held, author: writer } : held,
-      overwrite: undefined,
-    };
+    const mark = change.before === undefined ? earlier.markAt(change.path) : earlier.markOf(change.path, writer);
+    const held = withdrawsOwn(change, mark, writer) ? { ...mark, author: writer } : mark;
+    return { change, held, overwrite: undefined };
   });
   const goesBack = isDisjoint && edits.some(({ change, held }) => held.pruned && change.after !== undefined);
   for (const edit of edits) edit.overwrite = overwriteIn(edit, circumstances, goesBack);

@@ -1,19 +1,19 @@
 // Blame needs evidence: which changes a request explains, and whether the log lacks a write before it.
 
-import { type Change, endsInList, isField, type Path } from '../json/path.ts';
+import { type Change, endsInList, isField, type Path, valueAt } from '../json/path.ts';
 import { dig, equal } from '../json/value.ts';
 import { SYNTHETIC_MANAGERS } from '../kubernetes/clients.ts';
 import { DERIVED, SELF_ADJUSTING } from '../kubernetes/server.ts';
-import { fieldShape, type Shape, shapeOf } from '../kubernetes/shape.ts';
+import { shapeAt } from '../kubernetes/shape.ts';
 import { managerOf } from '../model/actor.ts';
 import type { Write } from '../model/write.ts';
-import { holdsWhole, type ManagedEntry, type ManagedFields } from '../patch/managed-fields.ts';
-import type { Authorship } from './authorship.ts';
+import { holdsWhole, type ManagedEntry } from '../patch/managed-fields.ts';
 import { preconditionOf, type Request } from './request.ts';
 import type { Placed } from './restore.ts';
+import type { Passage } from './step.ts';
 import { resourceVersionIn, type Version } from './version.ts';
 
-export function explains(request: Request, change: Change, before: Authorship, managedAfter: ManagedFields): boolean {
+export function explains(request: Request, change: Change, passage: Passage): boolean {
   const { write, type } = request;
   if (write.subresource === 'scale') return true;
   const sent = request.valueAt(change.path);
@@ -21,41 +21,29 @@ export function explains(request: Request, change: Change, before: Authorship, m
   if (change.after === undefined && sent !== undefined) return !sent;
   if (type === 'apply') {
     if (sent !== undefined) return !equal(sent, change.before);
-    return change.before !== undefined && prunes(request, change.path, before, managedAfter);
+    return change.before !== undefined && prunes(request, change.path, passage);
   }
   if (request.asked === undefined) return false;
   return change.after === undefined || !equal(sent, change.before);
 }
 
 /** An apply removes what its own manager had applied, and what was in an atomic list that it replaces. */
-function prunes(request: Request, path: Path, before: Authorship, managedAfter: ManagedFields): boolean {
+function prunes(request: Request, path: Path, { earlier, managed }: Passage): boolean {
   const manager = managerOf(request.write);
   // Where no query is logged, the manager's name is only a guess.
   const isApplier = (entry: ManagedEntry): boolean =>
     request.write.query ? entry.manager === manager : entry.operation === 'Apply';
-  if (before.managed.holdersOf(path).some(isApplier)) return true;
-  if (managedAfter.entries.some((entry) => isApplier(entry) && holdsWhole(entry, path))) return true;
-  if (managedAfter.ownersOf(path).some(isApplier)) return true;
-  if (before.managed.entries.length > 0) return false;
-  const { author, displaced } = before.markOf(path);
-  return (
-    author.manager === manager ||
-    (Boolean(author.webhook) && displaced?.author.manager === manager) ||
-    replacesAtomic(request, path)
-  );
+  if (earlier.managed.holdersOf(path).some(isApplier) || managed.ownersOf(path).some(isApplier)) return true;
+  if (managed.entries.some((entry) => isApplier(entry) && holdsWhole(entry, path))) return true;
+  if (earlier.managed.entries.length > 0) return false;
+  const { author, displaced } = earlier.markOf(path);
+  const wasItsOwn = author.manager === manager || (Boolean(author.webhook) && displaced?.author.manager === manager);
+  return wasItsOwn || path.some((_, i) => sendsAtomic(request.write, path.slice(0, i + 1)));
 }
 
-function replacesAtomic({ write }: Request, path: Path): boolean {
-  let shape: Shape | undefined = shapeOf(write.object);
-  let sent = write.request;
-  for (const segment of path) {
-    if (!isField(segment)) return false;
-    shape = fieldShape(shape, segment.slice(2));
-    sent = dig(sent, segment.slice(2));
-    if (sent === undefined) return false;
-    if (shape?.list === 'atomic' || shape?.atomicMap) return true;
-  }
-  return false;
+function sendsAtomic({ object, request }: Write, path: Path): boolean {
+  const shape = path.every(isField) && valueAt(request, path) !== undefined ? shapeAt(object, path) : undefined;
+  return shape?.list === 'atomic' || shape?.atomicMap === true;
 }
 
 /** Whether the server could have made an unexplained change while it defaulted what the request did change. */
@@ -84,29 +72,25 @@ export function skipsGeneration(before: Version, after: Version): boolean {
   return typeof was === 'number' && typeof is === 'number' && is > was + 1;
 }
 
-function newStamps(before: ManagedFields, after: ManagedFields): ManagedEntry[] {
-  if (before.entries.length === 0) return [];
+function newStamps({ earlier, managed }: Passage): ManagedEntry[] {
+  if (earlier.managed.entries.length === 0) return [];
   const stamp = ({ manager, operation, subresource, time }: ManagedEntry): string =>
     `${manager} ${operation} ${subresource} ${time}`;
-  const old = new Set(before.entries.map(stamp));
-  return after.entries.filter((entry) => !old.has(stamp(entry)) && !SYNTHETIC_MANAGERS.has(entry.manager));
+  const old = new Set(earlier.managed.entries.map(stamp));
+  return managed.entries.filter((entry) => !old.has(stamp(entry)) && !SYNTHETIC_MANAGERS.has(entry.manager));
 }
 
 /** Who has applied since the version before, other than the writer. An apply with a YAML body leaves only that trace. */
-export function unloggedApplier(
-  { write, type }: Request,
-  before: ManagedFields,
-  after: ManagedFields,
-): string | undefined {
+export function unloggedApplier({ write, type }: Request, passage: Passage): string | undefined {
   // A watch's gap is not the log's. Where no query is logged, an apply's own stamp cannot be told from another's.
   if (write.watched || (!write.query && type === 'apply')) return undefined;
-  return newStamps(before, after).find(
-    ({ operation, manager }) => operation === 'Apply' && manager !== managerOf(write),
-  )?.manager;
+  const applies = newStamps(passage).filter(({ operation }) => operation === 'Apply');
+  return applies.find(({ manager }) => manager !== managerOf(write))?.manager;
 }
 
 /** Whether managedFields bear a new stamp of someone other than the writer. */
-export function stampedByAnother(write: Write, before: ManagedFields, after: ManagedFields): boolean {
-  const fresh = newStamps(before, after).filter(({ subresource }) => subresource === write.subresource);
+export function stampedByAnother(passage: Passage): boolean {
+  const { write } = passage;
+  const fresh = newStamps(passage).filter(({ subresource }) => subresource === write.subresource);
   return fresh.length > 1 || (write.query !== undefined && fresh.some(({ manager }) => manager !== managerOf(write)));
 }

@@ -3,12 +3,12 @@
 
 import { parseJson } from '../input/damage.ts';
 import { isField, type Path, segmentOf } from '../json/path.ts';
-import { rewriteItems, rewriteMembers } from '../json/rewrite.ts';
+import { rewriteAt, rewriteItems, rewriteMembers } from '../json/rewrite.ts';
 import { equal, isObject, itemsOf, type Json, type JsonObject, own, textAt } from '../json/value.ts';
 import { LAST_APPLIED } from '../kubernetes/server.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { applyJsonPatch } from '../patch/json-patch.ts';
-import { parsePointer } from '../patch/json-pointer.ts';
+import { isIndex, stepInto, targetOf } from '../patch/json-pointer.ts';
 import { hashLines, isRedacted } from '../redact/hashes.ts';
 import { keyring } from '../redact/keyring.ts';
 import { EMPTY_LEDGER, type Ledger, type Mark, marksIn, withMarks } from './ledger.ts';
@@ -38,10 +38,8 @@ export function spelledAlike<Logged extends Write>(state: ObjectState, logged: L
     mutations: mutations?.map((step) => ({ ...step, patch: step.patch && hashedPatch(step.patch, twins) })),
     redactionKey: key,
   };
-  return [
-    { ...state, version: { ...version, object, redactionKey: key }, ledger: withMarks(EMPTY_LEDGER, marks) },
-    withTestsOf(object, write, hash),
-  ];
+  const ledger = withMarks(EMPTY_LEDGER, marks);
+  return [{ ...state, version: { ...version, object, redactionKey: key }, ledger }, withTestsOf(object, write, hash)];
 }
 
 interface Search {
@@ -81,20 +79,16 @@ const VALUE = /^(\s*(?:- +)?(?:["']?[\w./-]+["']?:\s+)?["']?)(.*?)(["']?,?)$/;
 /** A twin stands on the side that lacks its word. A user and a password that are the same word are no twins. */
 function pairLines(a: Json[], b: Json[], { field, hash, twins }: Search): void {
   const surplus = new Map<string, number>();
-  for (const [texts, sign] of [
-    [a, 1],
-    [b, -1],
-  ] as const)
-    for (const line of texts.flatMap((text) => (typeof text === 'string' ? text.split('\n') : [])))
-      surplus.set(line, (surplus.get(line) ?? 0) + sign);
+  const linesOf = (text: Json): string[] => (typeof text === 'string' ? text.split('\n') : []);
+  for (const line of a.flatMap(linesOf)) surplus.set(line, (surplus.get(line) ?? 0) + 1);
+  for (const line of b.flatMap(linesOf)) surplus.set(line, (surplus.get(line) ?? 0) - 1);
   const changed = [...surplus].filter(([, count]) => count !== 0);
   if (!changed.some(([line]) => isRedacted(line))) return;
   for (const [line, count] of changed) {
     const [, lead = '', value = '', end = ''] = VALUE.exec(line) ?? [];
     const text = line.trim();
-    const twin = [hash(line), line.replace(text, () => hash(text)), lead + hash(value) + end].find(
-      (spelling) => (surplus.get(spelling) ?? 0) * count < 0,
-    );
+    const spellings = [hash(line), line.replace(text, () => hash(text)), lead + hash(value) + end];
+    const twin = spellings.find((spelling) => (surplus.get(spelling) ?? 0) * count < 0);
     if (twin) twins.set(field, (twins.get(field) ?? new Map()).set(line, twin));
   }
 }
@@ -114,16 +108,12 @@ function hashed(value: Json, field: string, twins: Twins): Json {
 
 const fieldOf = (path: Path): string => path.findLast(isField)?.slice(2) ?? '';
 
-const fieldOfOperation = (operation: Json): string =>
-  parsePointer(textAt(operation, 'path') ?? '')?.findLast((step) => !/^(\d+|-)$/.test(step)) ?? '';
-
-const withValue = (operation: Json, rewrite: (value: Json) => Json): Json =>
-  isObject(operation)
-    ? rewriteMembers(operation, (value, key) => (key === 'value' ? rewrite(value) : value))
-    : operation;
+const fieldOfOperation = (operation: Json): string => targetOf(operation).findLast((step) => !isIndex(step)) ?? '';
 
 const hashedPatch = (operations: Json[], twins: Twins): Json[] =>
-  operations.map((operation) => withValue(operation, (value) => hashed(value, fieldOfOperation(operation), twins)));
+  operations.map((operation) =>
+    rewriteAt(operation, ['value'], (value) => hashed(value, fieldOfOperation(operation), twins)),
+  );
 
 function hashedMark(mark: Mark, field: string, twins: Twins): Mark {
   const { previous, displaced, claims } = mark;
@@ -149,13 +139,10 @@ function withTestsOf<Logged extends Write>(held: JsonObject, write: Logged, hash
     // Earlier operations may have shifted the list.
     const earlier = request.slice(done, i).filter((other) => own(other, 'op') !== 'test');
     [draft, done] = [draft && earlier.length > 0 ? applyJsonPatch(draft, earlier) : draft, i];
-    const found = parsePointer(textAt(operation, 'path') ?? '')?.reduce<Json | undefined>(
-      (node, step) => (Array.isArray(node) ? node[Number(step)] : own(node, step)),
-      draft,
-    );
-    return withValue(operation, (value) =>
-      typeof found === 'string' && hashLines(found, hash) === hashLines(`${value}`, hash) ? found : value,
-    );
+    const found = targetOf(operation).reduce(stepInto, draft);
+    const isTwin =
+      typeof found === 'string' && hashLines(found, hash) === hashLines(`${own(operation, 'value')}`, hash);
+    return isTwin ? rewriteAt(operation, ['value'], () => found) : operation;
   });
   return operations === request ? write : { ...write, request: operations };
 }

@@ -1,9 +1,9 @@
 // What one webhook added and a later one took out again. Neither the request nor the response holds it.
 import { type Change, field, type Path, segmentOf } from '../json/path.ts';
-import { equal, isObject, itemsOf, type Json, own, textAt } from '../json/value.ts';
+import { equal, isObject, itemsOf, type Json, own } from '../json/value.ts';
 import { FREE_MAPS } from '../kubernetes/lists.ts';
 import type { Write } from '../model/write.ts';
-import { parsePointer } from '../patch/json-pointer.ts';
+import { isIndex, targetOf } from '../patch/json-pointer.ts';
 import type { Author } from './author.ts';
 
 export interface UndoneInjection extends Change {
@@ -11,9 +11,6 @@ export interface UndoneInjection extends Change {
   /** The one that undid it. */
   webhook: string | undefined;
 }
-
-const INDEX = /^(\d+|-)$/;
-const stepsOf = (operation: Json): string[] => parsePointer(textAt(operation, 'path') ?? '') ?? [];
 
 export function undoneInjections({ mutations = [], response }: Write): UndoneInjection[] {
   if (mutations.length < 2 || !response) return [];
@@ -31,7 +28,7 @@ export function undoneInjections({ mutations = [], response }: Write): UndoneInj
 
 /** Each entry, key or field that an operation adds. */
 function additionsBy(operation: Json): [string[], Json][] {
-  const [steps, value] = [stepsOf(operation), own(operation, 'value')];
+  const [steps, value] = [targetOf(operation), own(operation, 'value')];
   if (own(operation, 'op') !== 'add' || !value) return [];
   if (Array.isArray(value)) return value.map((item) => [[...steps, '-'], item]);
   if (isObject(value) && FREE_MAPS.has(steps.at(-1) ?? ''))
@@ -53,17 +50,15 @@ const keyOf = (entry: Json): string | undefined =>
 
 /** A label or annotation that is removed by name was a message to the later webhook. */
 function undoes(operation: Json, added: string[]): boolean {
-  const [op, steps] = [own(operation, 'op'), stepsOf(operation)];
-  const covers =
-    steps.length <= added.length &&
-    steps.every((step, i) => step === added[i] || (INDEX.test(step) && INDEX.test(added[i] ?? '')));
+  const [op, steps] = [own(operation, 'op'), targetOf(operation)];
+  const covers = steps.every((step, i) => step === added[i] || (isIndex(step) && isIndex(added[i])));
   if (op === 'remove') return covers && !FREE_MAPS.has(steps.at(-2) ?? '');
-  return covers && (op === 'replace' || (op === 'add' && !INDEX.test(steps.at(-1) ?? '')));
+  return covers && (op === 'replace' || (op === 'add' && !isIndex(steps.at(-1))));
 }
 
 function pathOf([step, ...rest]: string[], value: Json, node: Json | undefined): Path {
   if (step === undefined) return [];
-  if (!INDEX.test(step)) return [field(step), ...pathOf(rest, value, own(node, step))];
+  if (!isIndex(step)) return [field(step), ...pathOf(rest, value, own(node, step))];
   const entry = rest.length === 0 ? value : (itemsOf(node)[Number(step)] ?? step);
   const key = keyOf(entry);
   return [segmentOf(entry, key ? [key] : undefined), ...pathOf(rest, value, entry)];

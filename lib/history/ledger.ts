@@ -1,5 +1,5 @@
 import { LayeredMap } from '../json/layered-map.ts';
-import { isField, type Path, type PathSegment } from '../json/path.ts';
+import { type Change, isField, type Path, type PathSegment } from '../json/path.ts';
 import type { Json } from '../json/value.ts';
 import { type Author, NOBODY_KNOWN } from './author.ts';
 
@@ -41,6 +41,8 @@ export type Marked = readonly [Path, Mark];
 
 export const EMPTY_LEDGER: Ledger = { mark: undefined, below: undefined };
 const UNMARKED: Mark = { author: NOBODY_KNOWN };
+/** A removal is remembered for at least this many writes, to recognise a stale copy that brings it back. */
+const REMOVAL_MEMORY = 500;
 
 /** The path's own mark, else the authorship of the entry or object that brought it. */
 export function markAt(ledger: Ledger, path: Path): Mark {
@@ -57,12 +59,6 @@ export function markAt(ledger: Ledger, path: Path): Mark {
   }
   const hasOwnParts = node?.below !== undefined && isField(path.at(-1) ?? '');
   return hasOwnParts ? UNMARKED : inherited;
-}
-
-/** The author of all that is at the path, if there is just one. */
-export function soleAuthorOf(ledger: Ledger, path: Path): Author | undefined {
-  const node = path.reduce<Ledger | undefined>((at, segment) => at?.below?.get(segment), ledger);
-  return node?.mark?.origin === 'whole' && !node.below ? node.mark.author : undefined;
 }
 
 /** Each new mark replaces that of its path, and all below it. */
@@ -94,8 +90,16 @@ export function marksIn({ mark, below }: Ledger, path: Path = [], found: Marked[
   return found;
 }
 
-/** Keeps the ledger of an object whose keys come and go from growing for ever. */
-export function withoutRemovals(ledger: Ledger, upTo: number): Ledger {
-  const isKept = ([, { removedAt }]: Marked): boolean => removedAt === undefined || removedAt > upTo;
-  return withMarks(EMPTY_LEDGER, marksIn(ledger).filter(isKept));
+/** Dates the marks of one write's changes, and enters them. `writes` counts that write among its object's. */
+export function ledgerAfter(ledger: Ledger, marks: [Change, Mark][], time: string, writes: number): Ledger {
+  const dated = marks.map(([{ path, after }, mark]): Marked => {
+    mark.time = time;
+    mark.removedAt = after === undefined ? writes : mark.removedAt;
+    return [path, mark];
+  });
+  const marked = withMarks(ledger, dated);
+  if (writes % REMOVAL_MEMORY !== 0) return marked;
+  // The ledger of an object whose keys come and go must not grow for ever.
+  const isKept = ([, { removedAt = writes }]: Marked): boolean => removedAt > writes - REMOVAL_MEMORY;
+  return withMarks(EMPTY_LEDGER, marksIn(marked).filter(isKept));
 }

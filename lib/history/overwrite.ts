@@ -1,15 +1,15 @@
 // What a change did to another author's value. Whether that was all right is for the judge to say.
 
 import type { Change } from '../json/path.ts';
-import { equal } from '../json/value.ts';
+import { equal, type Json } from '../json/value.ts';
+import { mayBeDefault } from '../kubernetes/defaults.ts';
 import { isPrompt, type Settings } from '../model/settings.ts';
 import type { WriteType } from '../model/write-type.ts';
-import { type Author, isAdmission, isKnown, replicaKey, sameAuthor } from './author.ts';
+import { type Author, isAdmission, isController, isKnown, replicaKey, sameAuthor } from './author.ts';
 import type { Authorship } from './authorship.ts';
 import type { Mark } from './ledger.ts';
 import { droppedAuthor, dropsAdditions, lacksFields } from './parts.ts';
 import type { Request } from './request.ts';
-import { resetsToDefault } from './reset.ts';
 import { isFinalizer } from './version.ts';
 
 /** One write, with all that was known before it. */
@@ -18,7 +18,8 @@ export interface Circumstances {
   /** `ambiguous` where `request` is only the likeliest reading. */
   patchType: WriteType;
   writer: Author;
-  before: Authorship;
+  /** Who had written what before it. */
+  earlier: Authorship;
   /** All that the request explains. */
   changes: Change[];
   /** The object is in another API version than before, in which other fields differ too. */
@@ -51,17 +52,17 @@ export const isLoss = ({ kind }: Overwrite): boolean => kind !== 'edited' && kin
 
 /** Nothing, if the change is the writer's own business. */
 export function overwriteOf(change: Change, held: Mark, circumstances: Circumstances): Overwrite | undefined {
-  const { request, writer, before, mutator } = circumstances;
+  const { request, writer, earlier, mutator } = circumstances;
   const { path } = change;
   const as = (kind: Overwrite['kind'], mark: Mark): Overwrite => ({ kind, victim: mark.author, mark, ...change });
   let mark = held;
   const dropped = droppedAuthor(change, mark, writer);
   if (dropped && !sameAuthor(dropped, mark.author)) return as('reverted', { author: dropped });
-  if (change.before !== undefined) mark = before.unmasked(path, mark, change.before, mutator);
+  if (change.before !== undefined) mark = earlier.unmasked(path, mark, change.before, mutator);
   if (sameAuthor(mark.author, writer) || mark.author.role === 'server') return undefined;
   const kind = dropped ? 'reverted' : kindOf(change, mark, circumstances);
   const needsSecondOpinion = (kind === 'removed' || kind === 'reverted') && request.write.query;
-  return kind && as(kind, needsSecondOpinion ? before.confirmed(path, mark, writer) : mark);
+  return kind && as(kind, needsSecondOpinion ? earlier.confirmed(path, mark, writer) : mark);
 }
 
 const MOST_CLAIMS = 4;
@@ -80,7 +81,7 @@ export const mayBeStale = (change: Change, { request, writer }: Circumstances): 
   !request.guarded && !writer.byHand && request.carries(change);
 
 function kindOf(change: Change, mark: Mark, circumstances: Circumstances): Overwrite['kind'] | undefined {
-  const { request, writer, before } = circumstances;
+  const { request, writer, earlier } = circumstances;
   const { displaced, previous, author } = mark;
   const declares = Boolean(writer.tool) || request.type === 'apply';
   if (change.after === undefined) return declares && request.valueAt(change.path) === '' ? 'reverted' : 'removed';
@@ -90,17 +91,26 @@ function kindOf(change: Change, mark: Mark, circumstances: Circumstances): Overw
     // If it is not known whose it was, it may be the writer's.
     if (displaced && !isKnown(displaced.author)) return undefined;
     if (isFinalizer(request.write, change.path)) return wasItsOwn ? 'repaired' : 'resurrected';
-    return wasItsOwn || (equal(previous, change.after) && mayBeStale(change, circumstances))
-      ? 'resurrected'
-      : undefined;
+    const isOldCopy = equal(previous, change.after) && mayBeStale(change, circumstances);
+    return wasItsOwn || isOldCopy ? 'resurrected' : undefined;
   }
   if (resetsToDefault(change, author, circumstances)) return 'reverted';
   const couldHoldOld =
     wasItsOwn || isAdmission(author) || (declares && displaced !== undefined && !isKnown(displaced.author));
-  if (couldHoldOld && (equal(displaced?.value, change.after) || dropsAdditions(displaced?.value, change)))
-    return 'reverted';
-  if (writer.tool && equal(before.declaredAt(change.path), change.after)) return 'reverted';
+  const goesBackTo = (old: Json | undefined): boolean => equal(old, change.after) || dropsAdditions(old, change);
+  if (couldHoldOld && goesBackTo(displaced?.value)) return 'reverted';
+  if (writer.tool && equal(earlier.declaredAt(change.path), change.after)) return 'reverted';
   if (request.type === 'update' && !declares && lacksFields(change)) return 'reverted';
-  const isOld = equal(previous, change.after) || dropsAdditions(previous, change);
-  return isOld && !declares && mayBeStale(change, circumstances) ? 'reverted' : 'edited';
+  return goesBackTo(previous) && !declares && mayBeStale(change, circumstances) ? 'reverted' : 'edited';
+}
+
+/** The new value is not the writer's: a null or an omission let the server put its default in place of the author's. */
+export function resetsToDefault({ path, after }: Change, author: Author, circumstances: Circumstances): boolean {
+  const { request, writer, earlier } = circumstances;
+  const { object, subresource, request: body } = request.write;
+  if (after === undefined || body === undefined || subresource === 'scale') return false;
+  if (request.valueAt(path) === undefined) return true;
+  if (request.type !== 'update' || !isController(author) || !mayBeDefault(object, path, after)) return false;
+  // Whoever sends a copy of their own may never have heard of the field. Anyone else has read it, and chose the default.
+  return Boolean(writer.tool) || !request.guarded || sameAuthor(earlier.creator, writer);
 }

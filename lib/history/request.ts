@@ -1,18 +1,14 @@
 import { type Change, childAt, endsInList, fitsPointer, isField, type Path, parentOf, valueAt } from '../json/path.ts';
-import { equal, isObject, type Json, type JsonObject, own, textAt } from '../json/value.ts';
-import { fieldShape, type Shape, shapeOf } from '../kubernetes/shape.ts';
+import { equal, isObject, itemsOf, type Json, type JsonObject, own, textAt } from '../json/value.ts';
+import { shapeAt, shapeOf } from '../kubernetes/shape.ts';
 import type { Write } from '../model/write.ts';
 import type { WriteType } from '../model/write-type.ts';
 import { DELETE_FROM, PATCH, RETAIN_KEYS } from '../patch/directives.ts';
 import { applyJsonPatch } from '../patch/json-patch.ts';
-import { formatPointer, parsePointer } from '../patch/json-pointer.ts';
+import { formatPointer, targetOf } from '../patch/json-pointer.ts';
 import { applyMergePatch } from '../patch/merge-patch.ts';
 import { applyStrategicPatch } from '../patch/strategic-patch.ts';
 import { resourceVersionIn } from './version.ts';
-
-const RESOURCE_VERSION_POINTER = '/metadata/resourceVersion';
-
-const operationsOf = ({ request }: Write): Json[] => (Array.isArray(request) ? request : []);
 
 /**
  * An operation on the server's own metadata could fail here though it did not there: a version is held without its
@@ -26,17 +22,15 @@ const isAboutContent = (operation: Json): boolean =>
 /** The resourceVersion that the write would only succeed on. */
 export function preconditionOf(write: Write): string | undefined {
   const { request } = write;
-  const isLock = (operation: Json): boolean => own(operation, 'path') === RESOURCE_VERSION_POINTER;
+  const isLock = (operation: Json): boolean => own(operation, 'path') === '/metadata/resourceVersion';
   const sent = Array.isArray(request) ? textAt(request.find(isLock), 'value') : resourceVersionIn(request);
   const precondition = sent ?? write.precondition;
   return precondition && precondition !== '0' ? precondition : undefined;
 }
 
 /** A test of the uid makes sure of the object, and of nothing in it. */
-export const hasTest = (write: Write): boolean =>
-  operationsOf(write).some(
-    (operation) => own(operation, 'op') === 'test' && own(operation, 'path') !== '/metadata/uid',
-  );
+export const hasTest = ({ request }: Write): boolean =>
+  itemsOf(request).some((step) => own(step, 'op') === 'test' && own(step, 'path') !== '/metadata/uid');
 
 /** The server moves a Secret's `stringData` into `data`. Redaction gives a value the same hash in both. */
 function withoutStringData(write: Write): Write {
@@ -48,14 +42,14 @@ function withoutStringData(write: Write): Write {
 /** What a write asked for, read as one of its possible types. */
 export class Request {
   readonly write: Write;
-  readonly type: WriteType;
-  readonly #before: JsonObject | undefined;
   #asked: Json | undefined;
 
-  constructor(write: Write, type: WriteType, before: JsonObject | undefined) {
+  constructor(
+    write: Write,
+    readonly type: WriteType,
+    private readonly before?: JsonObject,
+  ) {
     this.write = write.object.resource === 'secrets' ? withoutStringData(write) : write;
-    this.type = type;
-    this.#before = before;
   }
 
   /** The writer made sure that it had seen the latest version. */
@@ -72,11 +66,11 @@ export class Request {
   #replay(): Json | undefined {
     const { request, object, code } = this.write;
     if (request === undefined || this.type === 'create' || this.type === 'update' || code === 201) return request;
-    if (!this.#before) return undefined;
-    if (Array.isArray(request)) return applyJsonPatch(this.#before, request.filter(isAboutContent));
+    if (!this.before) return undefined;
+    if (Array.isArray(request)) return applyJsonPatch(this.before, request.filter(isAboutContent));
     if (!isObject(request)) return undefined;
-    if (this.type === 'merge-patch') return applyMergePatch(this.#before, request);
-    return applyStrategicPatch(this.#before, request, shapeOf(object));
+    if (this.type === 'merge-patch') return applyMergePatch(this.before, request);
+    return applyStrategicPatch(this.before, request, shapeOf(object));
   }
 
   /** What the request has at the path. For an apply that is what it declares, not what it leaves standing. */
@@ -104,7 +98,7 @@ export class Request {
   #removesByName(path: Path): boolean {
     if (!path.every(isField)) return false;
     const pointer = `${formatPointer(path.map((segment) => segment.slice(2)))}/`;
-    return operationsOf(this.write).some(
+    return itemsOf(this.write.request).some(
       (step) => own(step, 'op') === 'remove' && pointer.startsWith(`${textAt(step, 'path')}/`),
     );
   }
@@ -119,7 +113,7 @@ export class Request {
     if (inList < 0 && Array.isArray(change.after)) return true;
     if (this.type === 'json-patch') return this.setsWhole(parentOf(path));
     const sent = valueAt(this.write.request, parentOf(path));
-    const held = valueAt(this.#before, parentOf(path));
+    const held = valueAt(this.before, parentOf(path));
     if (endsInList(path)) return Array.isArray(sent) && sent.length > 1;
     return isObject(sent) && Object.entries(sent).some(([name, value]) => equal(value, own(held, name)));
   }
@@ -130,16 +124,14 @@ export class Request {
     const sent = valueAt(this.write.request, list);
     if (sent === undefined || this.type === 'apply') return false;
     if (this.type === 'merge-patch' || sent === null) return true;
-    const shape = list
-      .filter(isField)
-      .reduce<Shape | undefined>((at, segment) => fieldShape(at, segment.slice(2)), shapeOf(this.write.object));
-    return !shape?.merges || (Array.isArray(sent) && sent.some((item) => own(item, PATCH) === 'replace'));
+    const merges = shapeAt(this.write.object, list)?.merges;
+    return !merges || (Array.isArray(sent) && sent.some((item) => own(item, PATCH) === 'replace'));
   }
 
   /** Whether a JSON patch puts a value at the path or above it, or removes one there. */
   setsWhole(path: Path): boolean {
-    return operationsOf(this.write).some((operation) => {
-      const steps = parsePointer(textAt(operation, 'path') ?? '') ?? [];
+    return itemsOf(this.write.request).some((operation) => {
+      const steps = targetOf(operation);
       const isInsertion = own(operation, 'op') === 'add' && !isField(path[steps.length - 1] ?? 'f:');
       return own(operation, 'op') !== 'test' && !isInsertion && steps.length <= path.length && fitsPointer(path, steps);
     });

@@ -10,6 +10,7 @@ import type { Circumstances } from './overwrite.ts';
 import type { Request } from './request.ts';
 import type { Placed } from './restore.ts';
 import type { Deletion, ObjectState } from './state.ts';
+import type { Version } from './version.ts';
 
 export const OUTCOMES = ['created', 'changed', 'unchanged', 'deleted', 'refused', 'unseen'] as const;
 
@@ -29,19 +30,20 @@ export interface Arrival {
   diff(before: JsonObject, after: JsonObject): Change[];
 }
 
+/** A write that led from one known version to the next. */
+export type Passage = Arrival & { earlier: Authorship; next: Version; admitted: Admitted[] };
+
 /** One write in its place in a history. It holds facts, and no verdict. */
 export interface Step extends Arrival {
   outcome: (typeof OUTCOMES)[number];
   /** It begins an object, which has nothing to do with earlier ones of that name. */
-  fresh: boolean;
+  fresh?: boolean;
   /** It shows that the log lacks a write. It is blamed for nothing. */
   afterGap: boolean;
   /** The field manager of a server-side apply that lies in that gap. */
   unloggedApplier?: string;
   after?: JsonObject;
   changes: Change[];
-  /** `changes` leaves out those to the status, where none can be a loss. */
-  statusLeftOut: boolean;
   /** Present if the log is complete enough to hold the writer to its `edits`. */
   circumstances?: Circumstances;
   edits: Edit[];
@@ -56,6 +58,9 @@ export interface Step extends Arrival {
 
 /** What a write did. Whatever is left out, it did not do. */
 export type Effect = Pick<Step, 'outcome' | 'state'> & Partial<Step>;
+
+export const stepOf = (arrival: Arrival, effect: Effect): Step =>
+  Object.assign({ afterGap: false, changes: [], edits: [], admitted: [], intended: [] }, arrival, effect);
 
 /** What the request asks to change, in the part of the object that it can reach. */
 export function attemptedBy({ before, request, write, diff }: Arrival): Change[] {

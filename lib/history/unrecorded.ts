@@ -8,12 +8,11 @@ import { isRespelling } from '../kubernetes/spelling.ts';
 import { UNKNOWN } from '../model/party.ts';
 import type { Write } from '../model/write.ts';
 import { holdsWhole, type ManagedEntry } from '../patch/managed-fields.ts';
-import { admit, isBeyondDefaulting } from './admission.ts';
-import { authorOfManager, isController, NOBODY_KNOWN, sameAuthor } from './author.ts';
+import { admissionMark, admit, isBeyondDefaulting } from './admission.ts';
+import { type Author, authorOfManager, isController, NOBODY_KNOWN, sameAuthor } from './author.ts';
 import { type Authorship, spellingsOf } from './authorship.ts';
 import type { Mark } from './ledger.ts';
 import { partsOf } from './parts.ts';
-import { admissionMark } from './transition.ts';
 import { MANIFEST } from './version.ts';
 
 export interface Clues {
@@ -21,7 +20,7 @@ export interface Clues {
   live: Write;
   authorship: Authorship;
   /** The field manager of the write that is being tried. */
-  manager: string;
+  writer: Author;
   /** What that write would leave, unless it is refused. */
   result: JsonObject | undefined;
   /** What its manifest would become if the object were created now. */
@@ -51,11 +50,7 @@ export function unrecordedMark(change: Change, clues: Clues): Mark | undefined {
   if (!author) return undefined;
   const mark: Mark = { author: authorOfManager(author.manager), origin: 'inferred' };
   if (!mayPutBack(change, author, clues)) return mark;
-  return {
-    ...mark,
-    previous: change.after,
-    displaced: { author: authorOfManager(clues.manager), value: change.after },
-  };
+  return { ...mark, previous: change.after, displaced: { author: clues.writer, value: change.after } };
 }
 
 /**
@@ -63,7 +58,7 @@ export function unrecordedMark(change: Change, clues: Clues): Mark | undefined {
  * Unless a record of its last manifest says otherwise, that is taken to be what the controller had replaced.
  */
 function mayPutBack({ path, before, after }: Change, holder: ManagedEntry, clues: Clues): boolean {
-  const { authorship, result, manager } = clues;
+  const { authorship, result, writer } = clues;
   if (!result || after === undefined || path[0] === 'f:status') return false;
   const own = authorship.managed.entries.filter((entry) => isWriter(entry, clues));
   if (own.length === 0 || own.includes(holder) || !isController(authorOfManager(holder.manager))) return false;
@@ -71,7 +66,7 @@ function mayPutBack({ path, before, after }: Change, holder: ManagedEntry, clues
   if (held.length > 0 && held.every((part) => kept.has(part))) return false;
   // Controllers that apply a number take turns at tuning it.
   const applies = own.some(({ operation }) => operation === 'Apply') && typeof after !== 'number';
-  if (applies || toolOf(manager)) return equal(authorship.declaredAt(path) ?? after, after);
+  if (applies || writer.tool) return equal(authorship.declaredAt(path) ?? after, after);
   return Array.isArray(before) && held.length > 0;
 }
 
@@ -82,8 +77,8 @@ export function mayBeInjected({ path }: Change, clues: Clues): boolean {
   return isOwn && path[0] !== 'f:status' && !isOnRecord(holders, clues.authorship);
 }
 
-const isWriter = (entry: ManagedEntry, { manager }: Clues): boolean =>
-  sameAuthor(authorOfManager(entry.manager), authorOfManager(manager));
+const isWriter = ({ manager }: ManagedEntry, { writer }: Clues): boolean =>
+  sameAuthor(authorOfManager(manager), writer);
 
 /** The nearest ones. A manager that is left with nothing inside a map looks as if it held all of it. */
 function holdersAt(path: Path, { managed }: Authorship): ManagedEntry[] {
@@ -107,10 +102,7 @@ function injectionAt(change: Change, holders: ManagedEntry[], clues: Clues): { s
   if (holders.length > 0 && isOnRecord(holders, authorship)) {
     // The defaults of what kubectl sent are its own, by name.
     const isUnnamed = endsInList(path) || holders.every((entry) => holdsWhole(entry, path));
-    const departs =
-      declared === undefined || declared === null
-        ? isUnnamed && isNoDefault(change, clues)
-        : departsFrom(declared, held);
+    const departs = (declared ?? null) === null ? isUnnamed && isNoDefault(change, clues) : departsFrom(declared, held);
     return departs ? { sent: declared } : undefined;
   }
   if (!recreated || !mayBeInjected(change, clues)) return undefined;
@@ -131,7 +123,7 @@ function isOnRecord(holders: ManagedEntry[], { managed }: Authorship): boolean {
 }
 
 /** In a way that defaulting, which fills in the fields of an entry, does not explain. */
-function departsFrom(declared: Json, held: Json | undefined): boolean {
+function departsFrom(declared: Json | undefined, held: Json | undefined): boolean {
   if (Array.isArray(declared) && Array.isArray(held)) {
     return held.length > declared.length || (held.every(isText) && !equal(declared, held));
   }

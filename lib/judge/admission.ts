@@ -3,39 +3,34 @@ import type { Admitted } from '../history/admission.ts';
 import { isAdmission } from '../history/author.ts';
 import type { Step } from '../history/step.ts';
 import { valueAt } from '../json/path.ts';
-import { isObject, type JsonObject, own, textAt } from '../json/value.ts';
+import { isObject, type JsonObject, own } from '../json/value.ts';
 import { FREE_MAPS, ONE_OFS } from '../kubernetes/lists.ts';
-import { parsePointer } from '../patch/json-pointer.ts';
-import type { Reason } from './case.ts';
-import { verdictOf } from './judge.ts';
+import { targetOf } from '../patch/json-pointer.ts';
+import { accident, excused, type Reason, verdictOf } from './case.ts';
 import type { Judged } from './verdict.ts';
 
 type Mutated = Admitted & { step: Step };
 
 const who = ({ author }: Mutated): string => (author.webhook ? `The webhook ${author.webhook}` : 'Admission');
 
-export const MUTATED: Reason<Mutated> = {
-  name: 'admission-mutates',
-  is: 'excused',
-  applies: () => true,
-  because: (change) =>
+export const MUTATED: Reason<Mutated> = excused(
+  'admission-mutates',
+  (change) =>
     `${who(change)} ${change.after === undefined ? 'took this out of' : 'replaced this in'} the request, which is what it is there for.`,
-};
+);
 
 export const ADMISSION: Reason<Mutated>[] = [
-  {
-    name: 'one-of-swapped',
-    is: 'excused',
-    applies: (change) => change.after === undefined && isSwap(change, change.step),
-    because: (change) => `${who(change)} put another member of the same one-of in its place.`,
-  },
-  {
-    name: 'field-unknown-to-webhook',
-    is: 'accident',
-    applies: looksUnknownTo,
-    because: (change) =>
+  excused(
+    'one-of-swapped',
+    (change) => `${who(change)} put another member of the same one-of in its place.`,
+    (change) => change.after === undefined && isSwap(change, change.step),
+  ),
+  accident<Mutated>(
+    'field-unknown-to-webhook',
+    (change) =>
       `${who(change)} removed a whole field, as one does that decodes the object into types that are older than the field.`,
-  },
+    looksUnknownTo,
+  ),
 ];
 
 /** The victim is the requester. */
@@ -52,11 +47,9 @@ export function judgeAdmission(step: Step): (Judged & { webhook: string | undefi
     });
 }
 
-const pointerOf = (operation: Admitted['operation']): string[] => parsePointer(textAt(operation, 'path') ?? '') ?? [];
-
 /** A webhook that decodes into old types and diffs the result removes whole named fields, and nothing else. */
 function looksUnknownTo({ operation, before, after }: Admitted): boolean {
-  const pointer = pointerOf(operation);
+  const pointer = targetOf(operation);
   // Go leaves zero values out when it encodes, and they mean the same absent.
   if (own(operation, 'op') !== 'remove' || after !== undefined || !before) return false;
   return !/^\d+$/.test(pointer.at(-1) ?? '0') && !pointer.slice(-2).some((name) => FREE_MAPS.has(name));
@@ -74,7 +67,6 @@ function isSwap({ path }: Admitted, { request, after }: Step): boolean {
   const structures = (object: JsonObject): string[] => Object.keys(object).filter((key) => isObject(object[key]));
   const takesItsPlace = (key: string): boolean =>
     depth > 1 && `${structures(sent).filter((other) => other !== key)}` === name && `${structures(stored)}` === key;
-  return added.some(
-    (key) => takesItsPlace(key) || ONE_OFS.some((members) => members.includes(name) && members.includes(key)),
-  );
+  const oneOfs = ONE_OFS.filter((members) => members.includes(name));
+  return added.some((key) => takesItsPlace(key) || oneOfs.some((members) => members.includes(key)));
 }

@@ -5,13 +5,13 @@ import type { Circumstances, Overwrite } from '../history/overwrite.ts';
 import { partsOf } from '../history/parts.ts';
 import { isFinalizer, isTerminating } from '../history/version.ts';
 import { type Change, endsInList, field, type Path, parentOf, segmentOf, selector, valueAt } from '../json/path.ts';
-import { isObject, itemsOf } from '../json/value.ts';
+import { isObject, itemsOf, type Json } from '../json/value.ts';
 import { FREE_MAPS } from '../kubernetes/lists.ts';
 import type { Write } from '../model/write.ts';
 import type { Verdict } from './verdict.ts';
 
 /** One overwrite in its circumstances. */
-export interface Case extends Overwrite, Omit<Circumstances, 'before'> {
+export interface Case extends Overwrite, Circumstances {
   write: Write;
   whole: WholeWrite;
   finalizer: boolean;
@@ -20,15 +20,33 @@ export interface Case extends Overwrite, Omit<Circumstances, 'before'> {
   takesAway: boolean;
 }
 
-export interface Reason<C = Case> {
+export interface Reason<C = Case> extends Pick<Verdict, 'is' | 'untilLivelock'> {
   name: string;
-  is: Verdict['is'];
   applies(facts: C): boolean | undefined;
   /** A sentence for the user, which follows one that says who overwrote what. */
   because: string | ((facts: C) => string);
-  /** An excuse that holds only until the two sides are in a livelock. A taker's move never counts as the blind one. */
-  untilLivelock?: 'taker' | 'giver';
 }
+
+/** Makes the rows of a table of reasons. One without `applies` fits whatever is left. */
+const reasonFor =
+  (is: Verdict['is']) =>
+  <C = Case>(
+    name: string,
+    because: Reason<C>['because'],
+    applies: Reason<C>['applies'] = () => true,
+    untilLivelock?: Verdict['untilLivelock'],
+  ): Reason<C> => ({ name, is, because, applies, untilLivelock });
+
+export const excused = reasonFor('excused');
+export const meant = reasonFor('meant');
+export const accident = reasonFor('accident');
+
+export const verdictOf = <C>({ name, is, because, untilLivelock }: Reason<C>, facts: C): Verdict => ({
+  reason: name,
+  is,
+  untilLivelock,
+  because: () => (typeof because === 'string' ? because : because(facts)),
+});
 
 /** It takes an entry out of a list, and adds none. */
 export const shrinks = ({ kind, path, whole }: Case): boolean =>
@@ -44,55 +62,40 @@ export function isNamed(facts: Case): boolean {
 /** Of a map such as the labels, as opposed to a field of a structure. */
 export const isKey = (path: Path): boolean => FREE_MAPS.has(path.at(-2)?.slice(2) ?? '');
 
-export function caseOf(overwrite: Overwrite, whole: WholeWrite): Case {
-  const { before, ...circumstances } = whole.circumstances;
-  const { write } = circumstances.request;
-  const { kind, path } = overwrite;
-  return {
-    write,
-    ...circumstances,
-    ...overwrite,
-    whole,
-    finalizer: isFinalizer(write, path),
-    terminating: isTerminating(before.version.object),
-    takesAway: kind === 'removed' || (kind === 'reverted' && partsOf(overwrite.before).length > 0),
-  };
+export function caseOf(overwrite: Overwrite, circumstances: Circumstances, whole: WholeWrite): Case {
+  const [{ kind, path }, { write }] = [overwrite, circumstances.request];
+  const [finalizer, terminating] = [isFinalizer(write, path), isTerminating(circumstances.earlier.version.object)];
+  const takesAway = kind === 'removed' || (kind === 'reverted' && partsOf(overwrite.before).length > 0);
+  return { write, whole, finalizer, terminating, takesAway, ...circumstances, ...overwrite };
 }
 
 type Neighbour = Change & { author: Author };
 
 /** What is true of a write as a whole. Each is worked out once, however many entries the write removes. */
 export class WholeWrite {
-  readonly circumstances: Circumstances;
-  readonly #neighbours = new Map<string, Neighbour[]>();
   readonly #answers = new Map<string, unknown>();
 
-  constructor(circumstances: Circumstances) {
-    this.circumstances = circumstances;
-  }
+  constructor(private readonly circumstances: Circumstances) {}
 
   /** It changes one thing, or does nothing but take one side's entries out of one list or map. */
   get isSingleMinded(): boolean {
-    const { changes, before, writer, isReshaped } = this.circumstances;
+    const { changes, earlier, writer, isReshaped } = this.circumstances;
     const aim = ({ path, after }: Change): string =>
-      after === undefined ? `${parentOf(path)} ${sameAuthor(before.markOf(path, writer).author, writer)}` : `${path}`;
-    return (
-      !isReshaped && this.#once('single', () => changes.every((change) => aim(change) === aim(changes[0] as Change)))
-    );
+      after === undefined ? `${parentOf(path)} ${sameAuthor(earlier.markOf(path, writer).author, writer)}` : `${path}`;
+    return !isReshaped && this.#once('single', () => changes.every((one) => aim(one) === aim(changes[0] as Change)));
   }
 
   /** The writer made the object. Where the log begins later, it manages more of it than anyone else does. */
   get isByCreator(): boolean {
-    const { before, writer } = this.circumstances;
-    return this.#once('creator', () => sameAuthor(before.creator, writer));
+    return this.#once('creator', () => sameAuthor(this.circumstances.earlier.creator, this.circumstances.writer));
   }
 
   /** Whether it puts a value back over the write that left this mark. */
   putsBackOver({ time }: Mark): boolean {
-    const { changes, before } = this.circumstances;
-    const times = (): Set<string | undefined> =>
-      new Set(changes.filter(({ after }) => after !== undefined).map(({ path }) => before.markAt(path).time));
-    return time !== undefined && this.#once('overwritten', times).has(time);
+    const { changes, earlier } = this.circumstances;
+    const timeOf = ({ path, after }: Change): string | undefined =>
+      after === undefined ? after : earlier.markAt(path).time;
+    return time !== undefined && this.#once('overwritten', () => new Set(changes.map(timeOf))).has(time);
   }
 
   /** Whether it also adds to the list or map that holds the path. */
@@ -105,10 +108,10 @@ export class WholeWrite {
   /** Whether the list or map that holds the path keeps something of another author. */
   keepsForeignBeside(path: Path): boolean {
     const { writer, changes } = this.circumstances;
+    const isForeign = (author: Author): boolean =>
+      isKnown(author) && author.role !== 'server' && !sameAuthor(author, writer);
     return this.#once(`keeps ${parentOf(path)}`, () => {
       const changed = new Set(changes.map((change) => `${change.path.slice(0, path.length)}`));
-      const isForeign = (author: Author): boolean =>
-        isKnown(author) && author.role !== 'server' && !sameAuthor(author, writer);
       return this.#beside(path).some((other) => isForeign(other.author) && !changed.has(`${other.path}`));
     });
   }
@@ -120,23 +123,16 @@ export class WholeWrite {
   }
 
   #beside(path: Path): Neighbour[] {
-    const { before, writer } = this.circumstances;
-    const parent = parentOf(path);
-    let found = this.#neighbours.get(`${parent}`);
-    if (!found) {
-      const holder = valueAt(before.version.object, parent);
-      const sample = selector(path.at(-1) as string);
-      const keys = path.at(-1)?.startsWith('k:') && isObject(sample) ? Object.keys(sample) : undefined;
-      const members = endsInList(path)
-        ? itemsOf(holder).map((item) => ({ path: [...parent, segmentOf(item, keys)], before: item }))
-        : Object.entries(isObject(holder) ? holder : {}).map(([name, value]) => ({
-            path: [...parent, field(name)],
-            before: value,
-          }));
-      found = members.map((member) => ({ ...member, author: before.markOf(member.path, writer).author }));
-      this.#neighbours.set(`${parent}`, found);
-    }
-    return found;
+    const { earlier, writer } = this.circumstances;
+    const [parent, last = ''] = [parentOf(path), path.at(-1)];
+    const holder = valueAt(earlier.version.object, parent);
+    const keys = last.startsWith('k:') ? Object.keys(selector(last) ?? {}) : undefined;
+    const at = (segment: string, before: Json): Neighbour => {
+      const place = [...parent, segment];
+      return { path: place, before, author: earlier.markOf(place, writer).author };
+    };
+    if (endsInList(path)) return itemsOf(holder).map((item) => at(segmentOf(item, keys), item));
+    return Object.entries(isObject(holder) ? holder : {}).map(([name, value]) => at(field(name), value));
   }
 
   #once<Answer>(question: string, answer: () => Answer): Answer {

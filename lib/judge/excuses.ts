@@ -8,97 +8,88 @@ import { equal } from '../json/value.ts';
 import type { BuiltInHandoff } from '../kubernetes/handoffs.ts';
 import { looksLikePhase, looksLikeRequest, looksLikeStartUpTaint } from '../kubernetes/key-names.ts';
 import { isBookkeeping } from '../kubernetes/server.ts';
-import { type Case, isNamed, type Reason, shrinks } from './case.ts';
+import { type Case, excused, isNamed, type Reason, shrinks } from './case.ts';
 import { givingIn, isDeliberate, lifts, type Read, takingIn } from './handoffs.ts';
-
-type Excuse = Reason<Read>;
-
-const excuse = (
-  name: string,
-  because: Excuse['because'],
-  applies: Excuse['applies'],
-  untilLivelock?: Excuse['untilLivelock'],
-): Excuse => ({ name, is: 'excused', applies, because, untilLivelock });
 
 const byDesign = (row: BuiltInHandoff | undefined): string =>
   `It is a designed hand-off. ${row?.reason ?? 'The configuration says so'}.`;
 
 export const EXCUSES: Reason<Read>[] = [
-  excuse(
+  excused(
     'kubernetes-own',
     "Kubernetes' own controllers and plugins are made to work together.",
     ({ writer, victim }) =>
       writer.role === 'control-plane' && (victim.role === 'control-plane' || victim.plugin !== undefined),
   ),
-  excuse('own-value', "managedFields show that the value was the writer's own.", ({ victim, writer }) =>
+  excused('own-value', "managedFields show that the value was the writer's own.", ({ victim, writer }) =>
     sameAuthor(victim, writer),
   ),
-  excuse(
+  excused(
     'author-unknown',
     'Its author is not certain, and may be the writer: the log does not prove who set it, and managedFields do not settle that.',
     // Whoever put it there, a person who strips a finalizer from a dying object is forcing.
     ({ victim, finalizer, terminating, kind, writer }) =>
       !isKnown(victim) && !(finalizer && terminating && kind === 'removed' && writer.byHand),
   ),
-  excuse(
+  excused(
     'object-is-going',
     'The object is being deleted, so only its finalizers still matter.',
     ({ terminating, finalizer }) => terminating && !finalizer,
   ),
-  excuse(
+  excused(
     'installer-upgrades',
     'The account that installed the CRD upgrades it with another tool, as Helm requires.',
     ({ write, path, victim, writer }) =>
       isSchema(write.object, path) && Boolean(victim.tool && writer.tool) && victim.user === writer.user,
   ),
-  excuse(
+  excused(
     'bookkeeping',
     'Kubernetes works this note out by itself, and writes it again at once.',
     ({ path }) => isBookkeeping(path),
     'giver',
   ),
-  excuse(
+  excused(
     'hand-off',
     (facts) => byDesign(takingIn(facts)),
     (facts) => takingIn(facts) !== undefined,
     'taker',
   ),
-  excuse(
+  excused(
     'life-cycle',
     "Controllers take turns at moving an object's phase, round and round.",
-    (facts) => facts.kind === 'reverted' && isPhase(facts) && !mayBeStale(facts, facts.whole.circumstances),
+    (facts) => facts.kind === 'reverted' && isPhase(facts) && !mayBeStale(facts, facts),
     'giver',
   ),
-  excuse(
+  excused(
     'request-consumed',
     'The value asks for something, and is there to be taken away.',
     (facts) => consumesAnnotation(facts) || consumesSwitch(facts),
     'taker',
   ),
-  excuse(
+  excused(
     'set-anew',
     'The value was handed over before, and the writer sets it anew.',
     (facts) => givingIn(facts) !== undefined || asksAgain(facts),
     'giver',
   ),
-  excuse(
+  excused(
     'finalizer-declared-again',
     'The writer declares this finalizer, and did not take it from an old copy.',
     ({ finalizer, kind, meant, request }) => finalizer && kind === 'resurrected' && (meant || request.type === 'apply'),
     'giver',
   ),
-  excuse(
+  excused(
     'finalizer-released',
     'The finalizer was put there on behalf of a controller, which now releases it.',
     releasesDeclared,
     'taker',
   ),
-  excuse(
+  excused(
     'finalizer-handed-over',
     'The writer tends this object and never had a finalizer on it, so it releases this one for its partner.',
     releasesForPartner,
   ),
-  excuse(
+  excused(
     'start-up-taint',
     'The taint is there until the node is ready, and the writer lifts it.',
     (facts) =>
@@ -107,7 +98,7 @@ export const EXCUSES: Reason<Read>[] = [
       (looksLikeStartUpTaint(facts.path) ? lifts(facts) || picksOut(facts) : liftsRegistered(facts)),
     'taker',
   ),
-  excuse(
+  excused(
     'one-controller',
     'Writer and author seem to be one controller under two names.',
     (facts) => isLoss(facts) && isController(facts.writer) && mayBeOneController(facts),
@@ -140,13 +131,8 @@ function asksAgain(facts: Read): boolean {
   if (writer.tool) return false;
   if (path[0] === 'f:spec') return before === false && writer.role === 'person' && tends(victim);
   if (looksLikeRequest(path)) return isLoss(facts) && isDeliberate(facts);
-  return (
-    kind === 'resurrected' &&
-    meant &&
-    path[1] === 'f:annotations' &&
-    tends(victim) &&
-    !sameAuthor(victim, facts.whole.circumstances.before.creator)
-  );
+  const isConsumer = (): boolean => tends(victim) && !sameAuthor(victim, facts.earlier.creator);
+  return kind === 'resurrected' && meant && path[1] === 'f:annotations' && isConsumer();
 }
 
 function releasesDeclared(facts: Read): boolean {
@@ -176,10 +162,8 @@ function releasesForPartner(facts: Case): boolean {
   const { finalizer, terminating, writer, write, changes, whole, path, tends, hadFinalizer } = facts;
   if (!finalizer || !terminating || !shrinks(facts) || !isController(writer) || !tends(writer) || hadFinalizer)
     return false;
-  return (
-    changes.filter((change) => isFinalizer(write, change.path)).length === 1 &&
-    whole.ownEntriesBeside(path).length === 0
-  );
+  const finalizers = changes.filter((change) => isFinalizer(write, change.path));
+  return finalizers.length === 1 && whole.ownEntriesBeside(path).length === 0;
 }
 
 /** A controller's name changes with its binary's, and it often applies under one field manager and updates under another. */

@@ -3,16 +3,16 @@
 import { isAdmission, isController, sameAuthor } from '../history/author.ts';
 import { isSchema } from '../history/diff.ts';
 import type { Mark } from '../history/ledger.ts';
-import { resetsToDefault } from '../history/reset.ts';
+import { resetsToDefault } from '../history/overwrite.ts';
 import { MANIFEST, manifestIn, uidIn } from '../history/version.ts';
-import { type Change, endsInList, fields, type Path, parentOf, samePath, startsWith, valueAt } from '../json/path.ts';
+import { type Change, endsInList, fields, parentOf, samePath, startsWith, valueAt } from '../json/path.ts';
 import { equal, own } from '../json/value.ts';
 import { productOf } from '../kubernetes/key-names.ts';
 import { isDial } from '../kubernetes/lists.ts';
-import { type Case, isKey, isNamed, type Reason } from './case.ts';
+import { accident, type Case, isKey, isNamed, meant, type Reason } from './case.ts';
 import { mechanism } from './mechanism.ts';
 
-export const UNAWARE: Reason = { name: 'unaware', is: 'accident', applies: () => true, because: mechanism };
+export const UNAWARE: Reason = accident('unaware', mechanism);
 
 /** Whether the write would be the same whatever the other side had done, as one side of a livelock must be. */
 export function isBlind(facts: Case, intent: Reason): boolean {
@@ -23,155 +23,108 @@ export function isBlind(facts: Case, intent: Reason): boolean {
 }
 
 export const INTENT: Reason[] = [
-  {
-    name: 'repair',
-    is: 'meant',
-    applies: ({ kind }) => kind === 'repaired',
-    because: 'It puts back what an earlier write had destroyed.',
-  },
-  { name: 'pruned-in-turn', is: 'accident', applies: ({ prunedInTurn }) => prunedInTurn, because: mechanism },
-  {
-    name: 'schema-by-hand',
-    is: 'meant',
-    applies: ({ write, path, writer }) => isSchema(write.object, path) && writer.role === 'person',
-    because: 'A person sent this definition, as one does to upgrade it.',
-  },
-  {
-    name: 'schema-replaced',
-    is: 'accident',
-    applies: ({ write, path, request }) => isSchema(write.object, path) && request.type !== 'apply',
-    because: 'Any write to spec.versions replaces every version and its whole schema.',
-  },
-  {
-    name: 'new-value',
-    is: 'meant',
-    applies: ({ kind }) => kind === 'edited',
-    because: 'It sets another value, which is an edit and no loss.',
-  },
-  {
-    name: 'own-put-back',
-    is: 'meant',
-    applies: ({ kind, mark, writer }) =>
-      kind === 'resurrected' && mark.displaced && sameAuthor(mark.displaced.author, writer),
-    because: 'It had set this before, and sets it again.',
-  },
-  {
-    // `kubectl patch --type=merge` with one new taint. Every other command shows or names what it changes.
-    name: 'list-replaced-by-hand',
-    is: 'accident',
-    applies: (facts) => facts.writer.byHand && facts.writer.manager === 'kubectl-patch' && makesRoom(facts),
-    because: mechanism,
-  },
-  {
-    name: 'one-off-command',
-    is: 'meant',
-    applies: ({ writer }) => writer.byHand,
-    because: 'It was a one-off command, which says what it changes.',
-  },
-  {
-    name: 'owner-restores',
-    is: 'meant',
-    applies: (facts) => !facts.finalizer && !dropsCount(facts) && undoesEdit(facts),
-    because: ({ writer }) =>
+  meant('repair', 'It puts back what an earlier write had destroyed.', ({ kind }) => kind === 'repaired'),
+  accident('pruned-in-turn', mechanism, ({ prunedInTurn }) => prunedInTurn),
+  meant(
+    'schema-by-hand',
+    'A person sent this definition, as one does to upgrade it.',
+    ({ write, path, writer }) => isSchema(write.object, path) && writer.role === 'person',
+  ),
+  accident(
+    'schema-replaced',
+    'Any write to spec.versions replaces every version and its whole schema.',
+    ({ write, path, request }) => isSchema(write.object, path) && request.type !== 'apply',
+  ),
+  meant('new-value', 'It sets another value, which is an edit and no loss.', ({ kind }) => kind === 'edited'),
+  meant(
+    'own-put-back',
+    'It had set this before, and sets it again.',
+    ({ kind, mark, writer }) => kind === 'resurrected' && mark.displaced && sameAuthor(mark.displaced.author, writer),
+  ),
+  // `kubectl patch --type=merge` with one new taint. Every other command shows or names what it changes.
+  accident(
+    'list-replaced-by-hand',
+    mechanism,
+    (facts) => facts.writer.byHand && facts.writer.manager === 'kubectl-patch' && makesRoom(facts),
+  ),
+  meant('one-off-command', 'It was a one-off command, which says what it changes.', ({ writer }) => writer.byHand),
+  meant(
+    'owner-restores',
+    ({ writer }) =>
       `The object's ${writer.tool ? 'manifest' : 'creator'} was put back over a one-off change, which is what it is for.`,
-  },
-  {
-    name: 'field-adopted',
-    is: 'meant',
-    applies: prunesAdopted,
-    because: 'Its field manager took over from the tool that had delivered the object, and does not declare this.',
-  },
-  {
-    name: 'manifest-superseded',
-    is: 'meant',
-    applies: supersedesManifest,
-    because: 'The last applied manifest had declared this, and the write applies the next one in its place.',
-  },
-  {
-    name: 'object-adopted',
-    is: 'meant',
-    applies: ({ victim, changes, finalizer, kind, path }) =>
+    (facts) => !facts.finalizer && !dropsCount(facts) && undoesEdit(facts),
+  ),
+  meant(
+    'field-adopted',
+    'Its field manager took over from the tool that had delivered the object, and does not declare this.',
+    prunesAdopted,
+  ),
+  meant(
+    'manifest-superseded',
+    'The last applied manifest had declared this, and the write applies the next one in its place.',
+    supersedesManifest,
+  ),
+  meant(
+    'object-adopted',
+    'The write gives the object a controlling owner, which takes over from whoever had made it.',
+    ({ victim, changes, finalizer, kind, path }) =>
       !isController(victim) &&
       !finalizer &&
       !(kind === 'removed' && path[0] === 'f:data') &&
       changes.some(addsController),
-    because: 'The write gives the object a controlling owner, which takes over from whoever had made it.',
-  },
-  {
-    name: 'manager-replaced',
-    is: 'meant',
-    applies: replacesManager,
-    because: 'The write names another tool in the managed-by label, which takes over from the one that had set this.',
-  },
-  {
-    name: 'scaled-up-again',
-    is: 'meant',
-    applies: ({ path, before, kind }) => kind === 'reverted' && path.at(-1) === 'f:replicas' && before === 0,
-    because: 'The object had been scaled to 0, and this starts it again.',
-  },
-  {
-    name: 'reset-to-default',
-    is: 'accident',
-    applies: (facts) =>
-      isReset(facts) &&
-      (isController(facts.victim) || dropsCount(facts)) &&
-      (Boolean(facts.writer.tool) || facts.whole.isByCreator || facts.request.type === 'update'),
-    because: ({ request }) =>
+  ),
+  meant(
+    'manager-replaced',
+    'The write names another tool in the managed-by label, which takes over from the one that had set this.',
+    replacesManager,
+  ),
+  meant(
+    'scaled-up-again',
+    'The object had been scaled to 0, and this starts it again.',
+    ({ path, before, kind }) => kind === 'reverted' && path.at(-1) === 'f:replicas' && before === 0,
+  ),
+  accident(
+    'reset-to-default',
+    ({ request }) =>
       request.type === 'update'
         ? 'The update replaces the whole object, and has the default there, which the server fills in for a copy that lacks the field.'
         : 'The request no longer has the field, so the server reset it to its default.',
-  },
-  {
-    name: 'creator-resets',
-    is: 'accident',
-    applies: resetsToOwnCopy,
-    because: ({ request }) =>
+    (facts) =>
+      isReset(facts) &&
+      (isController(facts.victim) || dropsCount(facts)) &&
+      (Boolean(facts.writer.tool) || facts.whole.isByCreator || facts.request.type === 'update'),
+  ),
+  accident(
+    'creator-resets',
+    ({ request }) =>
       `It created the object, and put its own copy of that part back, with nothing of anyone else's left in it.${request.guarded ? ' Its lock proves that the read was fresh, not that anything looked at it.' : ''}`,
-  },
-  { name: 'manifest-sent-again', is: 'accident', applies: resendsManifest, because: mechanism },
-  {
-    name: 'null-in-manifest',
-    is: 'accident',
-    applies: (facts) => isNamed(facts) && facts.writer.tool !== undefined && !mayHaveDeclared(facts.mark),
-    because: mechanism,
-  },
-  { name: 'removal-named', is: 'meant', applies: isNamed, because: 'The request names what it removes.' },
-  {
-    name: 'value-named',
-    is: 'meant',
-    applies: namesValue,
-    because: ({ write, request }) =>
+    resetsToOwnCopy,
+  ),
+  accident('manifest-sent-again', mechanism, resendsManifest),
+  accident(
+    'null-in-manifest',
+    mechanism,
+    (facts) => isNamed(facts) && facts.writer.tool !== undefined && !mayHaveDeclared(facts.mark),
+  ),
+  meant('removal-named', 'The request names what it removes.', isNamed),
+  meant(
+    'value-named',
+    ({ write, request }) =>
       `The request ${/^(scale|resize)$/.test(write.subresource ?? '') ? `goes to /${write.subresource}, which is there to set this` : request.guarded ? 'carries this value under a lock, so it had read the one before' : 'names this field, and the value that it wants there'}.`,
-  },
-  {
-    name: 'type-switched',
-    is: 'meant',
-    applies: ({ changes, path }) =>
-      !endsInList(path) &&
-      !isKey(path) &&
-      changes.length < 100 &&
-      changes.some((other) => other.path !== path && switchesTypeOf(other, path)),
-    because: 'The write switches a `type`, which takes the fields of the old one along.',
-  },
-  {
-    name: 'changes-only-that',
-    is: 'meant',
-    applies: (facts) => mayHaveLooked(facts) && facts.whole.isSingleMinded,
-    because: ({ write }) =>
-      `The write ${write.request === undefined ? 'changed' : 'was locked, and changed'} nothing else.`,
-  },
-  {
-    name: 'selective-removal',
-    is: 'meant',
-    applies: isSelective,
-    because: "The write kept others' entries beside it, so it had read them.",
-  },
-  {
-    name: 'same-product',
-    is: 'meant',
-    applies: setsSibling,
-    because: 'The write sets another key under the same prefix, so its sender knows what this one is for.',
-  },
+    namesValue,
+  ),
+  meant('type-switched', 'The write switches a `type`, which takes the fields of the old one along.', followsType),
+  meant(
+    'changes-only-that',
+    ({ write }) => `The write ${write.request === undefined ? 'changed' : 'was locked, and changed'} nothing else.`,
+    (facts) => mayHaveLooked(facts) && facts.whole.isSingleMinded,
+  ),
+  meant('selective-removal', "The write kept others' entries beside it, so it had read them.", isSelective),
+  meant(
+    'same-product',
+    'The write sets another key under the same prefix, so its sender knows what this one is for.',
+    setsSibling,
+  ),
 ];
 
 function setsSibling(facts: Case): boolean {
@@ -222,13 +175,12 @@ const addsController = ({ path, before, after }: Change): boolean =>
 
 const MANAGED_BY = fields('metadata', 'labels', 'app.kubernetes.io/managed-by');
 
-function replacesManager({ victim, changes, finalizer, whole }: Case): boolean {
-  if (finalizer || !sameAuthor(whole.circumstances.before.markOf(MANAGED_BY).author, victim)) return false;
+function replacesManager({ victim, changes, finalizer, earlier }: Case): boolean {
+  if (finalizer || !sameAuthor(earlier.markOf(MANAGED_BY).author, victim)) return false;
   return changes.some(({ path, before, after }) => before && after && startsWith(path, MANAGED_BY));
 }
 
-const isReset = (facts: Case): boolean =>
-  facts.kind === 'reverted' && resetsToDefault(facts, facts.victim, facts.whole.circumstances);
+const isReset = (facts: Case): boolean => facts.kind === 'reverted' && resetsToDefault(facts, facts.victim, facts);
 
 /** A manifest that stops naming the replicas means to leave them to whoever scales, by hand or not, and gets one. */
 const dropsCount = (facts: Case): boolean =>
@@ -239,10 +191,10 @@ const dropsCount = (facts: Case): boolean =>
 
 /** As Flux does with what a pipeline's kubectl had set. What anyone else added was never part of a manifest. */
 function prunesAdopted(facts: Case): boolean {
-  const { kind, request, victim, writer, whole, path } = facts;
+  const { kind, request, victim, writer, path } = facts;
   if (request.type !== 'apply' || victim.manager === writer.manager || (kind !== 'removed' && !isReset(facts)))
     return false;
-  const { creator, managed } = whole.circumstances.before;
+  const { creator, managed } = facts.earlier;
   const wasDelivered =
     victim.tool ??
     (victim.role !== 'person' && (sameAuthor(victim, creator) || (victim.user && victim.user === creator.user)));
@@ -250,27 +202,20 @@ function prunesAdopted(facts: Case): boolean {
 }
 
 /** Programs such as Ansible apply as kubectl does, and keep its record of the manifest, whoever runs them. */
-function supersedesManifest({ victim, changes, path, after, finalizer, whole, write }: Case): boolean {
+function supersedesManifest({ victim, changes, path, after, finalizer, earlier, write }: Case): boolean {
   // A stale copy of the object brings an old record along, without meaning it.
   if (write.verb !== 'patch' || uidIn(write.request)) return false;
-  const { before } = whole.circumstances;
   const next = changes.find((change) => samePath(change.path, MANIFEST))?.after;
-  if (finalizer || typeof next !== 'string' || before.declaredAt(path) === undefined) return false;
+  if (finalizer || typeof next !== 'string' || earlier.declaredAt(path) === undefined) return false;
   const declared = valueAt(manifestIn(next), path);
-  return sameAuthor(before.markOf(MANIFEST).author, victim) && equal(declared, after);
+  return sameAuthor(earlier.markOf(MANIFEST).author, victim) && equal(declared, after);
 }
 
 function resetsToOwnCopy(facts: Case): boolean {
   const { writer, whole, path, before, finalizer, takesAway, kind, request, changes, write } = facts;
-  if (
-    !isController(writer) ||
-    writer.role === 'control-plane' ||
-    finalizer ||
-    path[0] === 'f:status' ||
-    write.subresource
-  )
+  if (!isController(writer) || writer.role === 'control-plane' || !whole.isByCreator) return false;
+  if (finalizer || path[0] === 'f:status' || write.subresource || kind === 'resurrected' || isDial(path, before))
     return false;
-  if (kind === 'resurrected' || isDial(path, before) || !whole.isByCreator) return false;
   // A label or annotation that is all that a patch names is a mark that was meant to be taken off.
   const isBroad = takesAway
     ? !(isNamed(facts) && !request.names({ path: parentOf(path) }) && path[0] === 'f:metadata' && changes.length === 1)
@@ -309,12 +254,10 @@ function isSelective(facts: Case): boolean {
 const mayHaveDeclared = ({ author, displaced, origin }: Mark): boolean =>
   displaced !== undefined || origin === 'created' || origin === 'inferred' || !isController(author);
 
-function switchesTypeOf(other: Change, path: Path): boolean {
-  return (
-    other.path.at(-1) === 'f:type' &&
-    other.path.length > 1 &&
-    other.before !== undefined &&
-    other.after !== undefined &&
-    startsWith(path, parentOf(other.path))
-  );
+/** The fields of a structure go with its `type`. The keys of a map and the entries of a list do not. */
+function followsType({ changes, path }: Case): boolean {
+  if (endsInList(path) || isKey(path) || changes.length >= 100) return false;
+  const isSwitch = ({ path: at, before, after }: Change): boolean =>
+    at.at(-1) === 'f:type' && at.length > 1 && before !== undefined && after !== undefined;
+  return changes.some((other) => other.path !== path && isSwitch(other) && startsWith(path, parentOf(other.path)));
 }

@@ -4,20 +4,20 @@ import { editsIn } from '../history/edits.ts';
 import type { Circumstances, Overwrite } from '../history/overwrite.ts';
 import type { Step } from '../history/step.ts';
 import { endsInList } from '../json/path.ts';
-import { caseOf, type Reason, WholeWrite } from './case.ts';
+import { caseOf, verdictOf, WholeWrite } from './case.ts';
 import { EXCUSES } from './excuses.ts';
 import { INTENT, isBlind, UNAWARE } from './intent.ts';
 import { type Memory, memoryAfter, recalled, withRepairs } from './memory.ts';
 import { PLANTED } from './planted.ts';
 import { flipOf } from './protest.ts';
 import { MAY_BE_OWNER, UNSIGNED } from './unsigned.ts';
-import type { Judged, JudgedStep, Verdict } from './verdict.ts';
+import type { Judged, JudgedStep } from './verdict.ts';
 
 /** The verdicts on one step, given what the judge remembers of those before it. It changes no argument. */
 export function judge(step: Step, memory: Memory): JudgedStep {
   const { author, state } = step;
   const earlier = step.earlier && withRepairs(step.earlier, memory);
-  const circumstances = step.circumstances && earlier && { ...step.circumstances, before: earlier };
+  const circumstances = step.circumstances && earlier && { ...step.circumstances, earlier };
   const edits = !circumstances ? [] : earlier === step.earlier ? step.edits : editsIn(circumstances);
   const overwrites = circumstances ? edits.flatMap((edit) => recalled(edit, memory, circumstances) ?? []) : [];
   const judged = circumstances && overwrites.length > 0 ? verdictsOn(overwrites, circumstances) : [];
@@ -43,15 +43,13 @@ export function judge(step: Step, memory: Memory): JudgedStep {
 function verdictsOn(overwrites: Overwrite[], circumstances: Circumstances): Judged[] {
   const whole = new WholeWrite(circumstances);
   return overwrites.map((overwrite) => {
-    const facts = caseOf(overwrite, whole);
+    const facts = caseOf(overwrite, circumstances, whole);
     const [reasons, otherwise] = overwrite.unsigned ? [UNSIGNED, MAY_BE_OWNER] : [INTENT, UNAWARE];
     const isPlanted = PLANTED.applies(facts);
     const intent = isPlanted ? PLANTED : (reasons.find(({ applies }) => applies(facts)) ?? otherwise);
     const read = Object.assign(facts, { meant: intent.is === 'meant' });
-    const excuse =
-      isPlanted || overwrite.kind === 'repaired' || overwrite.prunedInTurn || overwrite.unsigned
-        ? undefined
-        : EXCUSES.find(({ applies }) => applies(read));
+    const needsNoExcuse = isPlanted || overwrite.kind === 'repaired' || overwrite.prunedInTurn || overwrite.unsigned;
+    const excuse = needsNoExcuse ? undefined : EXCUSES.find(({ applies }) => applies(read));
     const isEntry = overwrite.kind === 'removed' && endsInList(overwrite.path);
     return {
       verdict: excuse ? verdictOf(excuse, read) : verdictOf(intent, facts),
@@ -61,10 +59,3 @@ function verdictsOn(overwrites: Overwrite[], circumstances: Circumstances): Judg
     };
   });
 }
-
-export const verdictOf = <C>({ name, is, because, untilLivelock }: Reason<C>, facts: C): Verdict => ({
-  reason: name,
-  is,
-  untilLivelock,
-  because: () => (typeof because === 'string' ? because : because(facts)),
-});

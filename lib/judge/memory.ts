@@ -52,21 +52,16 @@ export const withRepairs = (authorship: Authorship, memory: Memory): Authorship 
     : authorship;
 
 /** The edit's overwrite, given the accident that it may follow. */
-export function recalled(
-  { change, held, overwrite }: Edit,
-  memory: Memory,
-  circumstances: Circumstances,
-): Overwrite | undefined {
-  const { request, writer } = circumstances;
+export function recalled(edit: Edit, memory: Memory, circumstances: Circumstances): Overwrite | undefined {
+  const [{ change, held, overwrite }, { request, writer }] = [edit, circumstances];
   const accident = memory.size > 0 ? memory.get(`${change.path}`) : undefined;
   if (accident?.is !== 'destroyed' || !isKnown(writer) || overwrite?.unsigned || overwrite?.prunedInTurn)
     return overwrite;
   const repair: Overwrite = { ...change, kind: 'repaired', victim: held.author, mark: held };
+  const { author } = accident;
   // A CRD stays its installer's, however often others replace it.
   if (isSchema(request.write.object, change.path))
-    return sameAuthor(accident.author, writer)
-      ? repair
-      : overwriteOf(change, { author: accident.author }, circumstances);
+    return sameAuthor(author, writer) ? repair : overwriteOf(change, { author }, circumstances);
   const lost = held.displaced ? held.displaced.value : held.previous;
   // An entry that comes back counts as restored whatever is in it: a condition returns with a new timestamp.
   return (change.before === undefined ? lost !== undefined : equal(change.after, lost)) ? repair : overwrite;

@@ -11,7 +11,7 @@ export interface Verdict {
   is: 'excused' | 'meant' | 'accident';
   /** The reason, as a sentence about this overwrite. */
   because(): string;
-  /** Set where an excuse ends with a livelock. */
+  /** An excuse that holds only until the two sides are in a livelock. A taker's move never counts as the blind one. */
   untilLivelock?: 'taker' | 'giver';
 }
 

@@ -1,3 +1,4 @@
+import { isField, type Path } from '../json/path.ts';
 import type { ObjectRef } from '../model/write.ts';
 import { RESOURCES, TYPES } from './shapes.generated.ts';
 
@@ -36,6 +37,10 @@ export function fieldShape(shape: Shape | undefined, name: string): Shape | unde
   const fields = shape?.of === undefined ? undefined : TYPES[shape.of];
   return fields && (Object.hasOwn(fields, name) ? fields[name] : fields['*']);
 }
+
+/** The shape of what lies at a path, or of the list that holds it. */
+export const shapeAt = (object: ObjectRef, path: Path): Shape | undefined =>
+  path.filter(isField).reduce<Shape | undefined>((at, segment) => fieldShape(at, segment.slice(2)), shapeOf(object));
 
 /** A custom resource's group must hold a dot, so `extensions` and other former groups count too. */
 export function isBuiltIn({ group }: ObjectRef): boolean {

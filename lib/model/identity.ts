@@ -10,6 +10,9 @@ export function findingId(cluster: string, object: ObjectRef, rule: RuleName, ac
   return digest(cluster, object.group, object.resource, object.namespace ?? '', object.name, rule, actors, path);
 }
 
+/** For a finding of the second or a later object that lives under one name. */
+export const namesakeId = (id: string, namesake: number): string => digest(id, `${namesake}`);
+
 /**
  * One program's fault on one kind. Every node's kubelet is one program, and so is one role in every account.
  *

@@ -12,6 +12,11 @@ export interface ObjectRef {
   name: string;
 }
 
+export interface Place {
+  cluster: string;
+  object: ObjectRef;
+}
+
 /** An admission step that changed the request. */
 export interface Mutation {
   webhook?: string;

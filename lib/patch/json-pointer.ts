@@ -1,3 +1,5 @@
+import { type Json, own, textAt } from '../json/value.ts';
+
 /** RFC 6901: the steps of a pointer, or undefined if it is none. */
 export function parsePointer(pointer: string): string[] | undefined {
   if (pointer !== '' && !pointer.startsWith('/')) return undefined;
@@ -8,3 +10,12 @@ export function parsePointer(pointer: string): string[] | undefined {
 export function formatPointer(steps: readonly (string | number)[]): string {
   return steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
+
+/** The steps to what an operation of a JSON patch acts on. */
+export const targetOf = (operation: Json | undefined): string[] => parsePointer(textAt(operation, 'path') ?? '') ?? [];
+
+/** A position in a list, or its end. */
+export const isIndex = (step = ''): boolean => /^(\d+|-)$/.test(step);
+
+export const stepInto = (node: Json | undefined, step: string): Json | undefined =>
+  Array.isArray(node) ? node[Number(step)] : own(node, step);

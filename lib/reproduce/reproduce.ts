@@ -88,8 +88,7 @@ function audit(
 ): { steps: AuditedStep[]; finding: Finding } | undefined {
   const auditor = new Auditor(settings);
   const steps = evaluate(auditor, distinct(writes));
-  const { cluster, object } = writes[0] as Write;
-  const alike = auditor.findings(cluster, object).filter(({ rule }) => rule === like.rule);
+  const alike = auditor.findings().filter(({ rule }) => rule === like.rule);
   // The log ends with the write that completes the finding.
   const finding = alike.toSorted((a, b) => byText(a.lastSeen, b.lastSeen)).at(-1);
   return finding && { steps, finding };

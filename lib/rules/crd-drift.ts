@@ -6,7 +6,6 @@ import { definitionAdvice } from '../fixes/definition-advice.ts';
 import type { Author } from '../history/author.ts';
 import { isCrd, isSchema } from '../history/diff.ts';
 import { formatPath } from '../json/path.ts';
-import type { Judged } from '../judge/verdict.ts';
 
 const breaksObjects = ({ meaning }: SchemaChange): boolean => meaning === 'tightened' || meaning === 'removed';
 
@@ -22,11 +21,8 @@ function inWords({ path, meaning, before, after }: SchemaChange): string {
 /** Fields go and nothing comes, as when an older copy is put over a newer. An upgrade may retire a version or a default. */
 function isCutBy({ role }: Author, changes: SchemaChange[]): boolean {
   const parts = changes.filter(({ path }) => !path.endsWith('.default'));
-  return (
-    role !== 'person' &&
-    parts.some(({ meaning, path }) => meaning === 'removed' && path.includes('].schema')) &&
-    !parts.some(({ meaning }) => meaning === 'added')
-  );
+  if (role === 'person' || parts.some(({ meaning }) => meaning === 'added')) return false;
+  return parts.some(({ meaning, path }) => meaning === 'removed' && path.includes('].schema'));
 }
 
 export const crdDrift: LossRule & WriteRule = {
@@ -38,8 +34,7 @@ export const crdDrift: LossRule & WriteRule = {
     if (changes.length === 0 || (mayBeInstaller(author, victim) && isCutBy(author, changes))) return undefined;
     return changes.some(breaksObjects) && author.role !== 'person' && !mayBeInstaller(author, victim) ? 'high' : 'low';
   },
-  describe([overwrite], { author, request }) {
-    const { before, after, victim } = overwrite as Judged;
+  describe([{ before, after, victim }], { author, request }) {
     const changes = compareVersions(before, after);
     const counts = MEANINGS.map((meaning) => [changes.filter((change) => change.meaning === meaning).length, meaning]);
     const summary = counts.filter(([count]) => count).map((count) => count.join(' '));

@@ -1,11 +1,11 @@
-import { accountFor } from '../findings/account.ts';
 import { areaOf, overwriteKey } from '../findings/losses.ts';
 import type { Scene, Words, WriteRule } from '../findings/rule.ts';
 import { joinRuns, type Run, runOf } from '../findings/run.ts';
-import { type Account, accountOf, partiesOf, record } from '../findings/tally.ts';
+import { accountFor, sight } from '../findings/sighting.ts';
+import { type Account, accountOf, partiesOf } from '../findings/tally.ts';
 import { fullName, pathsOf, shortName, tipsOf } from '../findings/wording.ts';
 import { fightAdvice, otherWayOut, rivalsAdvice } from '../fixes/fight-advice.ts';
-import { type Author, asVictim, authorKey, replicaKey } from '../history/author.ts';
+import { type Author, authorKey, replicaKey } from '../history/author.ts';
 import { isLoss, type Overwrite } from '../history/overwrite.ts';
 import { groupBy } from '../json/group-by.ts';
 import { formatPath } from '../json/path.ts';
@@ -76,7 +76,8 @@ function partiesIn(a: Author, b: Author): string {
     .join(' and ');
 }
 
-function report(rounds: [Round, ...Round[]], { step, tallies }: Scene<Followed>): void {
+function report(rounds: [Round, ...Round[]], scene: Scene<Followed>): void {
+  const { step, tallies } = scene;
   const { author, write } = step;
   const rival = rounds[0].overwrite.victim;
   const parties = partiesIn(author, rival);
@@ -114,19 +115,17 @@ function report(rounds: [Round, ...Round[]], { step, tallies }: Scene<Followed>)
       : { ...own.fix, instead: (attacks ? own : told)?.fix.instead };
     return { ...(told ?? own), ...words, fix, reason: 'protest' };
   };
-  record(tallies, {
-    rule: 'field-fight',
+  sight(scene, {
     severity: 'high',
     proof: hot.some(({ protest }) => protest?.isLivelock) ? 'livelock' : undefined,
     parties,
     path: known?.path ?? areaOf(overwrites.map(({ path }) => path)),
     actor,
-    victims: known ? [] : [asVictim(defender)],
+    victims: known ? [] : [defender],
     run: known ? runOf(write) : first.followed.run,
-    overwritten: contested.flatMap(({ overwrite: { path } }) => [
-      overwriteKey(author, path),
-      overwriteKey(rival, path),
-    ]),
+    overwritten: contested.flatMap(({ overwrite }) =>
+      [author, rival].map((side) => overwriteKey(side, overwrite.path)),
+    ),
     losses: undoes ? overwrites : undefined,
     account: known && !undoes ? undefined : account,
   });

@@ -25,7 +25,7 @@ export const fieldOverwritten: LossRule = {
     return !isAccident(overwrite) || isDerived(overwrite) ? 'low' : 'medium';
   },
   describe(lost, step) {
-    const first = lost[0] as Judged;
+    const first = lost[0];
     const verb = lost.every((one) => verbOf(one) === verbOf(first)) ? verbOf(first) : 'overwrote';
     const had = first.kind === 'resurrected' ? 'removed' : 'set';
     return {

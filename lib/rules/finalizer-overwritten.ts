@@ -23,13 +23,13 @@ export const finalizerOverwritten: LossRule = {
     title: `${writerName(step.author, shortName)} dropped the finalizer ${membersOf(lost)}`,
     explanation: [
       `${writerName(step.author)} dropped the finalizer ${membersOf(lost)}${lost.some(({ victim }) => isKnown(victim)) ? `, which belongs to ${victimsOf(lost)}` : ''}.`,
-      (lost[0] as Judged).verdict.because(),
+      lost[0].verdict.because(),
       ...(step.outcome === 'deleted'
         ? []
         : ["The object can now be deleted before that finalizer's clean-up has run."]),
     ].join(' '),
     changes: wholeList(lost, step),
-    meant: missedByIndex(lost[0] as Judged, step),
+    meant: missedByIndex(lost[0], step),
   }),
   wrote: 'list',
   advice: finalizerAdvice,

@@ -3,7 +3,6 @@ import type { LossRule } from '../findings/rule.ts';
 import { membersOf, shortName, victimsOf, writerName } from '../findings/wording.ts';
 import { finalizerAdvice } from '../fixes/list-advice.ts';
 import { isFinalizer } from '../history/version.ts';
-import type { Judged } from '../judge/verdict.ts';
 
 export const finalizerResurrected: LossRule = {
   name: 'finalizer-resurrected',
@@ -13,7 +12,7 @@ export const finalizerResurrected: LossRule = {
     title: `${writerName(step.author, shortName)} brought back the finalizer ${membersOf(back)}`,
     explanation: [
       `${writerName(step.author)} brought back the finalizer ${membersOf(back)}, which ${victimsOf(back)} had removed.`,
-      (back[0] as Judged).verdict.because(),
+      back[0].verdict.because(),
       'Its owner is done with the object and may never remove it again, so a deletion can hang for ever.',
     ].join(' '),
     changes: wholeList(back, step),

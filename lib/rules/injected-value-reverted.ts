@@ -30,7 +30,7 @@ export const injectedValueReverted: LossRule = {
     return isAdmission(overwrite.victim) || restoresManifest(overwrite, step) ? 'high' : undefined;
   },
   describe(lost, step) {
-    const first = lost[0] as Judged;
+    const first = lost[0];
     const verb = first.kind === 'removed' ? 'removed' : 'reverted';
     return {
       title: `${shortName(step.author)} ${verb} ${tipsOf(lost)}, filled in by ${victimsOf(lost, shortName)}`,

@@ -1,5 +1,6 @@
+import { clip } from '../findings/differing.ts';
 import type { WriteRule } from '../findings/rule.ts';
-import { clip, MOST_CHANGES } from '../findings/shown.ts';
+import { MOST_CHANGES } from '../findings/shown.ts';
 import { sight } from '../findings/sighting.ts';
 import { enumerate, fullName, pathsOf, shortName, tipsOf } from '../findings/wording.ts';
 import { type Author, isAdmission, isKnown, sameAuthor } from '../history/author.ts';

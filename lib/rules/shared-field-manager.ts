@@ -1,7 +1,6 @@
 import type { LossRule } from '../findings/rule.ts';
 import { fullName, pathsOf, shortName, victimsOf } from '../findings/wording.ts';
 import { NAME_MANAGER } from '../fixes/client-advice.ts';
-import type { Judged } from '../judge/verdict.ts';
 
 export const sharedFieldManager: LossRule = {
   name: 'shared-field-manager',
@@ -15,7 +14,7 @@ export const sharedFieldManager: LossRule = {
     return 'medium';
   },
   describe(pruned, { author }) {
-    const alternates = (pruned[0] as Judged).victim.user === author.user;
+    const alternates = pruned[0].victim.user === author.user;
     return {
       title: alternates
         ? `${shortName(author)} prunes its own fields: two applies share the field manager ${author.manager}`

@@ -54,7 +54,6 @@ export const unguardedListPatch: WriteRule = {
 
 function surelyReplaces({ write, classification, request }: JudgedStep, list: Path): boolean {
   return (
-    request.replacesList(list) &&
-    classification.candidates.every((type) => new Request(write, type, undefined).replacesList(list))
+    request.replacesList(list) && classification.candidates.every((type) => new Request(write, type).replacesList(list))
   );
 }

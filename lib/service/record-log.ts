@@ -1,7 +1,7 @@
 // Adds a recorded log to a store, and reports on it from the same audit.
 
 import { type Advance, advance } from '../engine/advance.ts';
-import { droppedOn, type Histories, ObjectAudit, type ObjectReport } from '../engine/audit-object.ts';
+import { type Histories, ObjectAudit, type ObjectReport } from '../engine/audit-object.ts';
 import { countOf, isCounted, type WriteCount } from '../engine/coverage.ts';
 import { type StoredHistory, windowOf } from '../engine/stored-history.ts';
 import { writeKey } from '../history/order.ts';
@@ -65,7 +65,7 @@ class LoggedObject {
     const writes = [...this.#writes.values()];
     return {
       findings: findings.filter((finding) => isDuring(finding) || !this.#stored[finding.id]),
-      dropped: droppedOn(this.first, dropped.filter(isDuring)),
+      dropped: dropped.filter(isDuring),
       ignored: this.#alone?.finish().ignored,
       coverage: {
         counts: writes.flatMap((write) => write?.count ?? []),

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { advance } from '../../lib/engine/advance.ts';
 import { blame } from '../../lib/engine/blame.ts';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../lib/engine/schemas.ts';
-import { controller, helm, podSpec, Story } from '../story.ts';
+import { controller, helm, kubernetes, podSpec, Story } from '../story.ts';
 
 const updater = controller('updater');
 const image = 'spec.template.spec.containers[name=app].image';
@@ -25,6 +25,16 @@ describe('blame', () => {
       'spec.template.spec.containers[name=proxy].name': 'proxy.mesh.io',
       'spec.revisionHistoryLimit': 'API server defaults',
     });
+  });
+
+  it('dates each field of a status by the write that changed it, also where Kubernetes alone writes it', () => {
+    const report = (status) => (object) => Object.assign(object, { status });
+    const { writes } = story()
+      .update(kubernetes('deployment-controller'), report({ replicas: 2, readyReplicas: 1 }), 'status')
+      .wait(60)
+      .update(kubernetes('deployment-controller'), report({ replicas: 2, readyReplicas: 2 }), 'status');
+    const times = Object.fromEntries(blame(writes, DEFAULT_SETTINGS).fields.map(({ path, time }) => [path, time]));
+    expect(times).toMatchObject({ 'status.replicas': writes.at(-2).time, 'status.readyReplicas': writes.at(-1).time });
   });
 
   it.each([{ resourceVersion: '1001' }, { time: new Date('2026-03-02T09:30:00Z') }])('goes back to %j', (at) => {

@@ -8,10 +8,17 @@ import { actor, changes, DEPLOYMENT, finalizers, HASH, version, WIDGET } from '.
 
 const CONFIG_MAP = { ...DEPLOYMENT, group: '', resource: 'configmaps' };
 
-function restoreOf(before, current, { lost, handback, object = DEPLOYMENT, ...more } = {}) {
+function restoreOf(before, current, { lost, handback = {}, object = DEPLOYMENT, ...more } = {}) {
   const { losses } = changes(object, before, current, lost);
-  const handbacks = losses.map(({ path }) => ({ path, ...handback }));
-  return restore({ rule: 'field-overwritten', object, actor: actor(), before, current, losses, handbacks, ...more });
+  return restore({
+    rule: 'field-overwritten',
+    object,
+    actor: actor(),
+    before,
+    current,
+    losses: losses.map((loss) => ({ ...loss, handback: handback ?? undefined })),
+    ...more,
+  });
 }
 const operationsOf = ({ restore: command }) => JSON.parse(split(command).at(-1));
 const spec = (values) => version({ spec: values });
@@ -109,7 +116,7 @@ test.each([
   ['a policy that deletes', spec({ reclaimPolicy: 'Delete' }), spec({ reclaimPolicy: 'Retain' }), {}, /deleted/],
   ['a time to live', spec({ ttlSecondsAfterFinished: 0 }), spec({}), {}, /deleted/],
   ['an evicting taint', spec({ taints: [{ key: 'a', effect: 'NoExecute' }] }), spec({ taints: [] }), {}, /evict/],
-  ['from an older checkpoint', data({ a: '1' }), data({}), { handbacks: [] }, /not known how.*write it again/],
+  ['from an older checkpoint', data({ a: '1' }), data({}), { handback: null }, /not known how.*write it again/],
   ['a manager named with an escape', data({ a: '1' }), data({}), { handback: { manager: 'a\u001b' } }, /safely/],
   ['changed since', data({ a: '1' }), data({ a: '2' }), { current: data({ a: '3' }) }, /later write/],
   [

@@ -61,3 +61,12 @@ it('takes an object that is created anew for the same one, even if its deletion 
   const slow = writes.with(2, { ...writes[2], time: writes[3].time.replace('000Z', '500Z') });
   expect(new ObjectAudit(DEFAULT_SETTINGS).addNamesakes(slow)).toHaveLength(4);
 });
+
+it('gives each cluster’s fight its own ids for the findings that it replaces', () => {
+  const fight = () =>
+    claimed().times(4, (story) => story.merge(balancer, finalizers('lb.io/x')).merge(dns, finalizers('dns.io/x')));
+  const { findings } = auditObject([...fight().writes, ...elsewhere(fight(), -900, 500)], DEFAULT_SETTINGS);
+  const [first, second] = findings.flatMap(({ supersedes }) => (supersedes ? [supersedes.map(({ id }) => id)] : []));
+  expect(second.length).toBeGreaterThan(0);
+  expect(second.filter((id) => first.includes(id))).toEqual([]);
+});

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { Place } from '../../engine/object-history.ts';
 import type { NamedObject } from '../../kubernetes/object-name.ts';
 import { containersOf, isContainerKind } from '../../kubernetes/own-finalizers.ts';
 import { byHistory } from '../../kubernetes/relevance.ts';
 import { matchesObject } from '../../model/object-ref.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Settings } from '../../model/settings.ts';
+import type { Place } from '../../model/write.ts';
 import { formatObject, objectKey, type Write } from '../../model/write.ts';
 import { createRedactor } from '../../redact/redactor.ts';
 import { counted, listed, printable } from '../../text/format.ts';

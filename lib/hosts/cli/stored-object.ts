@@ -1,10 +1,11 @@
 // An object's history from a store or a service. A file is asked through the API's own code, so both answer alike.
 
-import { historyOfEntries, type ObjectHistory, type Place } from '../../engine/object-history.ts';
+import { historyOfEntries, type ObjectHistory } from '../../engine/object-history.ts';
 import { findingSchema } from '../../engine/schemas.ts';
 import type { NamedObject } from '../../kubernetes/object-name.ts';
 import { matchesObject } from '../../model/object-ref.ts';
 import { Refusal } from '../../model/refusal.ts';
+import type { Place } from '../../model/write.ts';
 import { objectKey } from '../../model/write.ts';
 import { apiGet } from '../../service/api/client.ts';
 import { findingPage } from '../../service/api/findings.ts';

@@ -1,5 +1,6 @@
-import { type DroppedFindings, type Histories, ObjectAudit, type ObjectReport } from '../../engine/audit-object.ts';
+import { type Histories, ObjectAudit, type ObjectReport } from '../../engine/audit-object.ts';
 import { CoverageTally, lackOf } from '../../engine/coverage.ts';
+import type { DroppedFindings } from '../../findings/bounds.ts';
 import type { Ignored } from '../../findings/ignore.ts';
 import { byHistory, isAudited } from '../../kubernetes/relevance.ts';
 import type { Finding } from '../../model/finding.ts';

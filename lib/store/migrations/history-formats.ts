@@ -5,16 +5,18 @@ import type { Checkpoint } from '../../engine/auditor.ts';
 import { type StoredCheckpoint, saveCheckpoint } from '../../engine/stored-checkpoint.ts';
 import { FORMAT, type StoredHistory } from '../../engine/stored-history.ts';
 import type { Tally } from '../../findings/tally.ts';
+import type { Handback } from '../../fixes/handback.ts';
 import { EMPTY_LEDGER, type Mark, withMarks } from '../../history/ledger.ts';
 import type { PackedWrite } from '../../history/packing.ts';
 import type { ObjectState } from '../../history/state.ts';
 import type { Version } from '../../history/version.ts';
 import { applyDelta, deltaOf } from '../../json/delta.ts';
-import type { Path } from '../../json/path.ts';
+import { type Path, samePath } from '../../json/path.ts';
 import type { Json } from '../../json/value.ts';
 import { memoryOf } from '../../judge/memory.ts';
 import { proofIn } from '../../model/released-confidence.ts';
 
+type StoredTally = StoredCheckpoint['findings'][number];
 type EarlierVersion = Omit<Version, 'managedFields'> & { managedFields?: string };
 
 interface Format1Ledger {
@@ -28,7 +30,8 @@ interface Format1 extends Pick<Checkpoint, 'memories'> {
   book: (Tally & { stakes?: string[] })[];
 }
 
-interface Format2 extends Omit<StoredCheckpoint, 'precedents' | 'marks' | 'version'> {
+interface Format2 extends Omit<StoredCheckpoint, 'precedents' | 'marks' | 'version' | 'findings'> {
+  findings: (StoredTally & { account: { handbacks?: (Handback & { path: Path })[] } })[];
   version?: EarlierVersion;
   marks: (Omit<StoredCheckpoint['marks'][number], 'previous'> & { harmful?: true; previous?: Json })[];
 }
@@ -92,10 +95,21 @@ const fromFormat2 = (checkpoint: Format2): StoredCheckpoint => ({
     previous: previous === undefined ? undefined : ['=', previous],
   })),
   precedents: checkpoint.marks.flatMap((mark) => accidentAt(mark.path, mark)),
-  findings: checkpoint.findings.map(withProof),
+  findings: checkpoint.findings.map(withHandbacks).map(withProof),
 });
 
-const withProof = (tally: StoredCheckpoint['findings'][number]): typeof tally => ({
+/** They were listed in the account, apart from their losses. */
+function withHandbacks({
+  account: { handbacks = [], ...account },
+  losses,
+  ...tally
+}: Format2['findings'][number]): StoredTally {
+  const handbackAt = (at: Path): Handback | undefined =>
+    handbacks.filter(({ path }) => samePath(path, at)).map(({ path: _, ...handback }) => handback)[0];
+  return { ...tally, account, losses: losses?.map((loss) => ({ ...loss, handback: handbackAt(loss.path) })) };
+}
+
+const withProof = (tally: StoredTally): StoredTally => ({
   ...tally,
   proof: tally.severity === 'low' ? undefined : proofIn({ ...tally, ...tally.account }),
 });
