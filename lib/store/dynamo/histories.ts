@@ -48,7 +48,10 @@ export async function readHistories(
   { scope, redaction }: HistoryOptions = {},
 ): Promise<Map<string, HistoryRecord>> {
   const items = await table.get([...new Set(keys)].map((key) => historyKey(key, scope)));
-  const values = await table.values<HistoryValue>(items);
+  const values = await fewAtOnce(
+    items,
+    async (item) => table.held<HistoryValue>(item) ?? table.value<HistoryValue>(item),
+  );
   return new Map(values.map((value) => [value.key, recordOf(value, redaction)]));
 }
 
@@ -107,13 +110,16 @@ async function commitObject(
   update: ObjectUpdate,
   { scope, redaction }: HistoryOptions,
 ): Promise<boolean> {
-  const { key, revision, history, expiresAt } = update;
+  const { key, revision, history, bookmark, expiresAt } = update;
+  const value = { key, revision, history, expiresAt, redaction: redaction?.name };
   const historyRow: Row = {
     ...historyKey(key, scope),
     revision,
     expiresAt,
     attributes: objectAttributes(key),
-    value: { key, revision, history, expiresAt, redaction: redaction?.name },
+    value,
+    // The object's next writes mostly come to the same instance, which then goes on from where it was.
+    hold: bookmark && !expiresAt ? { value: { ...value, bookmark }, size: bookmark.size } : undefined,
   };
   const rows = update.findings.map((record) => findingRow(record, scope));
   const [last = [], ...overflow] = inBatches(rows, { items: TRANSACTION_ITEMS - 1 });

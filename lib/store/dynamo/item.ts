@@ -15,6 +15,8 @@ export interface Row extends Key {
   expiresAt?: string | undefined;
   /** Kept outside the value, for indexes. */
   attributes?: Record<string, unknown>;
+  /** What `Table.held` gives back for as long as this write is the item's last, and its length as JSON. */
+  hold?: { value: unknown; size: number };
 }
 
 /** A row as DynamoDB holds it. Its value is packed in `body`, or in the S3 object `blob`. */
@@ -33,7 +35,7 @@ export interface Item extends Key {
 // This also keeps a full transaction under its 4 MB, and a busy object from heating its partition.
 const INLINE_BYTES = 16 * 1024;
 
-export async function toItem({ value, expiresAt, attributes, ...row }: Row, bucket: Bucket): Promise<Item> {
+export async function toItem({ value, expiresAt, attributes, hold: _, ...row }: Row, bucket: Bucket): Promise<Item> {
   const writer = randomUUID();
   const ttl = expiresAt === undefined ? undefined : Math.ceil(Date.parse(expiresAt) / 1000);
   const item = { ...attributes, ...row, format: FORMAT, writer, ttl };

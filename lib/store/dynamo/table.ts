@@ -10,12 +10,15 @@ import {
   ScanCommand,
   TransactWriteCommand,
 } from '@aws-sdk/lib-dynamodb';
+import { LRUCache } from 'lru-cache';
 import { fewAtOnce, inBatches } from './batches.ts';
 import type { Bucket } from './bucket.ts';
 import { fromItem, type Item, type Key, type Row, toItem } from './item.ts';
 import { sendUntilDone, unavailable } from './remainder.ts';
 
 export const TRANSACTION_ITEMS = 100;
+/** In items, and in characters of JSON. Parsed, they take several times as much of a function's memory. */
+const MOST_HELD = { max: 1000, maxSize: 16 * 1024 * 1024 };
 
 type WriteRequest = NonNullable<BatchWriteCommandInput['RequestItems']>[string][number];
 
@@ -34,6 +37,7 @@ export class Table {
   private readonly client: DynamoDBDocumentClient;
   /** The S3 object that each large item had when last seen, to be deleted once the item is replaced. */
   private readonly blobs = new Map<string, string>();
+  private readonly holds = new LRUCache<string, { writer: string; value: unknown }>(MOST_HELD);
 
   constructor(
     dynamo: DynamoDBClient,
@@ -45,6 +49,12 @@ export class Table {
 
   value<Value>(item: Item): Promise<Value> {
     return fromItem(item, this.bucket);
+  }
+
+  /** What this very table's write of the item asked it to hold. Nothing, if anyone has written the item since. */
+  held<Value>(item: Item): Value | undefined {
+    const hold = this.holds.get(idOf(item));
+    return hold?.writer === item.writer ? (hold.value as Value) : undefined;
   }
 
   values<Value>(items: Item[]): Promise<Value[]> {
@@ -124,6 +134,10 @@ export class Table {
       (error) => (isLostRace(error) ? false : unavailable(error)),
     );
     if (won) this.remember(items);
+    for (const [i, item] of won ? items.entries() : []) {
+      const { value, size } = rows[i]?.hold ?? {};
+      if (size) this.holds.set(idOf(item), { writer: item.writer, value }, { size });
+    }
     const unused = won ? replaced : items.flatMap(({ blob }) => blob?.key ?? []);
     // The outcome is settled, and an object left behind only takes up space.
     await Promise.allSettled(unused.map((key) => this.bucket.delete(key)));

@@ -7,6 +7,7 @@ import { createRedactor } from '../../../lib/redact/redactor.ts';
 import { configSchema } from '../../../lib/service/config/config.ts';
 import { blankActivity } from '../../../lib/service/intake.ts';
 import { sumActivity } from '../../../lib/store/activity.ts';
+import { inBatches } from '../../../lib/store/dynamo/batches.ts';
 import { dynamoStore } from '../../../lib/store/dynamo/store.ts';
 import { dealt, essence, findingsOf, incidentEvents, writesOf } from './incidents.ts';
 import { kinesisRecord } from './lambda-events.ts';
@@ -16,9 +17,9 @@ import { underRole } from './roles.ts';
 // No write is known to make the core throw, so one is made to.
 vi.mock('../../../lib/engine/advance.ts', async (original) => {
   const core = await original();
-  const advance = (stored, writes, settings) => {
+  const advance = (stored, writes, ...rest) => {
     if (writes[0].object.name === 'poison') throw new TypeError('a fault in a rule');
-    return core.advance(stored, writes, settings);
+    return core.advance(stored, writes, ...rest);
   };
   return { ...core, advance };
 });
@@ -208,7 +209,7 @@ test('a record that cannot be read or audited is set aside, and its batch goes o
   expect((await outcome()).findings).toEqual(expected);
 });
 
-test('an object that outgrows a slice is still read once, and leaves one history in S3', async () => {
+test('an object that outgrows a slice leaves one history in S3, which is never read back', async () => {
   // Words of digits, which neither compress nor look like a credential.
   const note = `${randomBytes(30_000).join(' ')} ${'x'.repeat(2_000_000)}`;
   const [{ response, ...first }] = writes;
@@ -222,13 +223,21 @@ test('an object that outgrows a slice is still read once, and leaves one history
   const historyCalls = [];
   aws.around = (operation, input, perform) => {
     const key = input.Item ?? input.RequestItems?.table.Keys?.[0];
-    if (key?.pk.startsWith('history#')) historyCalls.push(operation);
+    if (key?.pk.startsWith('history#') || input.Key?.startsWith?.('items/lasting/')) historyCalls.push(operation);
     return perform(input);
   };
   await finish(batches[0]);
-  expect(historyCalls).toEqual(['BatchGet', 'Put', 'Put']);
+  expect(historyCalls).toEqual(['BatchGet', 'PutObject', 'Put', 'BatchGet', 'PutObject', 'Put', 'DeleteObject']);
   expect([...aws.objects.keys()].filter((key) => key.startsWith('items/lasting/'))).toHaveLength(1);
   expect((await outcome()).counted).toBe(30);
+});
+
+test.each([1, 2])('%i instances that hold what they last wrote find the same, taking turns', async (instances) => {
+  const inOrder = writes.toSorted((a, b) => a.time.localeCompare(b.time));
+  const { aws, batches, finish, outcome } = await deliver([...inBatches(inOrder, { items: 3 })]);
+  const tables = Array.from({ length: instances }, () => aws.openTable());
+  for (const [i, batch] of batches.entries()) await finish(batch, { table: tables[i % instances] });
+  expect((await outcome()).findings).toEqual(expected);
 });
 
 test('a great many short writes to one object are audited in slices too', async () => {

@@ -16,6 +16,21 @@ function open() {
 const bulky = (revision) =>
   update('crd', revision, { history: { format: 3, bulk: randomBytes(50_000).toString('base64') } });
 
+test('a bookmark is held until anyone else writes the history, even under the same revision', async () => {
+  const { aws, store } = open();
+  const mine = { ...bulky(1), bookmark: { size: 70_000 } };
+  const read = async () => (await store.readHistories([mine.key])).get(mine.key);
+  await store.commit([mine], []);
+  expect((await read()).bookmark).toBe(mine.bookmark);
+  expect(aws.operations).not.toContain('GetObject');
+
+  // It has expired, and another instance has begun it anew.
+  aws.items.clear();
+  const theirs = bulky(1);
+  await dynamoStore(aws.openTable()).commit([theirs], []);
+  expect(await read()).toEqual({ revision: 1, history: theirs.history });
+});
+
 test('a large history has one object in S3, whoever wins', async () => {
   const { aws, store } = open();
   const { key } = bulky(1);
