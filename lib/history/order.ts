@@ -66,8 +66,8 @@ export const isBelow = (version: string | undefined, { resourceVersion }: Bounda
 export const inServerOrder = (byTime: Write[], start: Boundary = {}): Placed[] =>
   byVersion(byTime.some((write) => write.watched) ? distinct(joinWatched(byTime)) : byTime, start);
 
-/** A watched version stays apart from the write that made it. */
-function byVersion(byTime: Write[], start: Boundary): Placed[] {
+/** The same order, in which a watched version stays apart from the write that made it. */
+export function byVersion(byTime: Write[], start: Boundary = {}): Placed[] {
   const sorted = ranksOf(byTime, start).sort(byRank);
   let next = 0;
   return byPlace(byTime, start).map((write) => (versionOf(write) ? (sorted[next++] as Rank).write : write));
@@ -139,17 +139,20 @@ export interface Cut {
   open: Write[];
 }
 
-/** Parts the first `count` writes in the server's order, at least one, from the rest. */
-export function cutInOrder(byTime: Write[], count: number, start: Boundary = {}): Cut {
-  const first = byVersion(byTime, start);
-  const open = new Set(first.splice(count).map(writeKey));
-  const isClosed = (write: Write): boolean => open.size === 0 || !open.has(writeKey(write));
+/** Parts the `first` writes by version, at least one, from the rest. */
+export function cutInOrder(byTime: Write[], first: Placed[], start: Boundary = {}): Cut {
+  const count = first.length;
+  const keys = count < byTime.length ? new Set(first.map(writeKey)) : undefined;
+  // A long backlog is cut many times. Most of its writes are ruled out by their time, without making a key.
+  const times = keys && new Set(first.map(({ time }) => time));
+  const isClosed = (write: Write): boolean => !times || (times.has(write.time) && keys.has(writeKey(write)));
   const closed = byTime.filter(isClosed);
 
   const places = byPlace(byTime, start);
   const placeless = places.slice(0, count).filter((write) => !isClosed(write));
   const traded = places
     .slice(count)
+    .filter((write) => start.traded || isClosed(write))
     .map((write) => [writeKey(isClosed(write) ? (placeless.shift() as Write) : write), placeOf(write, start)])
     .filter(([key, place]) => key !== place);
   const last = first.findLast(versionOf);
