@@ -5,7 +5,8 @@ export { type Blame, type BlamedField, blame, type Moment } from './engine/blame
 export { DEFAULT_SETTINGS, findingSchema, settingsSchema } from './engine/schemas.ts';
 export type { Summary } from './engine/summary.ts';
 export { type ScanOptions, type ScanResult, scan } from './hosts/scan/scan.ts';
-export { type Batch, type Damaged, type ReadOptions, readBatch, readBatches } from './input/read.ts';
+export { readBatch, readBatches } from './input/own-copies.ts';
+export type { Batch, Damaged, ReadOptions } from './input/read.ts';
 export { isAudited } from './kubernetes/relevance.ts';
 export { CONFIDENCES, type Confidence } from './model/confidence.ts';
 export type { Finding, RuleName } from './model/finding.ts';

@@ -59,8 +59,8 @@ export function canResume({ history, settings, cutoff }: Bookmark, writes: Write
 export function passOver(parts: StoredHistory[], added: Write[], settings: Settings, bookmark?: Bookmark): Pass {
   const { checkpoint, closedUntil, boundary } = parts[0] as StoredHistory;
   let start: Start = { checkpoint, closedUntil, boundary };
-  const kept = (id: string): string => parts.at(-1)?.keptIds?.[id] ?? id;
-  const auditor = new Auditor(settings, bookmark?.checkpoint ?? (checkpoint && loadCheckpoint(checkpoint)), kept);
+  const keptId = (id: string): string => parts.at(-1)?.keptIds?.[id] ?? id;
+  const auditor = new Auditor(settings, bookmark?.checkpoint ?? (checkpoint && loadCheckpoint(checkpoint)), keptId);
   const again = bookmark ? [] : parts.flatMap(windowOf);
   const window = new Window(auditor, bookmark?.cutoff ?? start).add(again.concat(added));
   const writes = window.open;

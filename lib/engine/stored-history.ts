@@ -27,7 +27,7 @@ export interface Backlog {
   waiting?: { previous: SegmentRef; writes: number; size: number; lastAt: number };
 }
 
-/** Opaque to stores. A change to its shape, the checkpoint's included, needs a new `format` and a migration. */
+/** A change to its shape, the checkpoint's included, needs a new `format` and a migration. */
 export interface StoredHistory extends Start {
   /** The segment that holds the last writes of the checkpoint, if they were kept. */
   previous?: SegmentRef;

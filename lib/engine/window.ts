@@ -1,7 +1,7 @@
 // The one way in which a history is audited. Writes wait in a window, where a later arrival can still be put before
 // them, until they are closed. Hosts differ only in when they close them, and in what they save.
 
-import { type Boundary, byVersion, cutInOrder, distinct } from '../history/order.ts';
+import { type Boundary, byVersion, cutInOrder, distinct, isOneLife } from '../history/order.ts';
 import type { Write } from '../model/write.ts';
 import type { AuditedStep, Auditor } from './auditor.ts';
 
@@ -17,7 +17,7 @@ const PAUSE_MS = 1000;
 export class Window {
   /** Each once, by time. */
   open: Write[] = [];
-  /** The same in the server's order, which holds until more are added. */
+  /** The same in the server's order. It is kept between cuts, or a long backlog would be sorted for each segment. */
   #ordered: Write[] | undefined;
 
   constructor(
@@ -35,8 +35,10 @@ export class Window {
   /** Audits the first writes in the server's order, or all. It gives them back by time, and audits each as its step is taken. */
   close(count = this.open.length): { writes: Write[]; steps: Iterable<AuditedStep> } {
     if (count === 0) return { writes: [], steps: [] };
-    this.#ordered ??= byVersion(this.open, this.cutoff.boundary);
-    const first = this.#ordered.splice(0, count);
+    const ordered = this.#ordered ?? byVersion(this.open, this.cutoff.boundary);
+    // A later pass orders the rest from the boundary alone. Across a restore or a new uid that may differ, so this one does too.
+    if (!this.#ordered && isOneLife(ordered, this.cutoff.boundary)) this.#ordered = ordered;
+    const first = ordered.splice(0, count);
     const { closed, inOrder, open, closedUntil, boundary } = cutInOrder(this.open, first, this.cutoff.boundary);
     [this.open, this.cutoff] = [open, { closedUntil, boundary }];
     return { writes: closed, steps: this.#audited(inOrder) };

@@ -51,7 +51,7 @@ export function clip(value: Json, length: number): Json {
   return cut(value);
 }
 
-/** Two values that each fit in `length` stay whole. */
+/** Cuts one pair of values down to what differs. Two that each fit in `length` stay whole. */
 export class Excerpt {
   /** About how many more characters the two sides may have together. */
   #room: number;

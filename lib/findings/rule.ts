@@ -33,7 +33,7 @@ export interface LossRule extends Described {
   wholeObject?: true;
   /** Nothing, if the rule does not apply. */
   severityOf(overwrite: Judged, step: JudgedStep): Severity | undefined;
-  /** Gets all those of the write that are this rule's. */
+  /** Gets all the write's overwrites that this rule has claimed. */
   describe(overwrites: [Judged, ...Judged[]], step: JudgedStep): Words;
 }
 

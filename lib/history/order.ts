@@ -35,7 +35,7 @@ export interface Boundary {
 }
 
 interface Rank {
-  write: Placed;
+  write: Write;
   /** How many restores came before it. */
   epoch: number;
   incarnation: number;
@@ -68,9 +68,21 @@ export const inServerOrder = (byTime: Write[], start: Boundary = {}): Placed[] =
 
 /** The same order, in which a watched version stays apart from the write that made it. */
 export function byVersion(byTime: Write[], start: Boundary = {}): Placed[] {
-  const sorted = ranksOf(byTime, start).sort(byRank);
+  // The first since a restore is the first by version, which a slow response may keep from being the first by time.
+  const sorted = ranksOf(byTime, start)
+    .sort(byRank)
+    .map(
+      ({ write, epoch }, i, ranks): Placed =>
+        epoch > (ranks[i - 1]?.epoch ?? 0) ? { ...write, afterRestore: true } : write,
+    );
   let next = 0;
-  return byPlace(byTime, start).map((write) => (versionOf(write) ? (sorted[next++] as Rank).write : write));
+  return byPlace(byTime, start).map((write) => (versionOf(write) ? (sorted[next++] as Placed) : write));
+}
+
+/** Whether the writes' versions are all of one uid, with no restore among them. */
+export function isOneLife(ordered: Placed[], start: Boundary = {}): boolean {
+  const uid = start.uid ?? ordered.find(versionOf)?.uid;
+  return ordered.every((write) => !write.afterRestore && (write.uid === uid || !versionOf(write)));
 }
 
 interface SeenVersion {
@@ -101,8 +113,7 @@ function ranksOf(byTime: Write[], { uid, resourceVersion: first, traded = {} }: 
     if (write.time > lastAt) lastAt = write.time;
     epoch += Number(restored);
     const incarnation = incarnations.get(write.uid) as number;
-    const placed: Placed = restored ? { ...write, afterRestore: true } : write;
-    ranks.push({ write: placed, epoch, incarnation, resourceVersion, tier: tierOf(write, resourceVersion) });
+    ranks.push({ write, epoch, incarnation, resourceVersion, tier: tierOf(write, resourceVersion) });
   }
   return ranks;
 }
@@ -135,7 +146,7 @@ export interface Cut {
   inOrder: Placed[];
   closedUntil: string;
   boundary: Boundary;
-  /** The rest, by time. From `boundary` they take the order that they had in the whole. */
+  /** The rest, by time. `boundary` holds what their order depends on. */
   open: Write[];
 }
 

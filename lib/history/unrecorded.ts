@@ -19,7 +19,7 @@ export interface Clues {
   /** The live object, as the version that was read. */
   live: Write;
   authorship: Authorship;
-  /** The field manager of the write that is being tried. */
+  /** Whoever would send the write that is being tried, as far as its field manager tells. */
   writer: Author;
   /** What that write would leave, unless it is refused. */
   result: JsonObject | undefined;

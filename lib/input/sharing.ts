@@ -11,8 +11,8 @@ function checkDepth(part: Json, depth: number): void {
 }
 
 /**
- * The one walk over a write's bodies. It checks what is new in them, and takes the rest from the last write to that
- * object, before it passes the write on. It holds those bodies in clear, so make one for each batch.
+ * Compares a write's bodies with those of the last write to that name, before it passes the write on. What is equal is
+ * taken from there, and what is new is refused if it is too deep. It holds bodies in clear, so make one for each batch.
  */
 export function sharing(next: { write(write: Write): Write }): typeof next {
   const latest = new Map<string, Bases>();

@@ -1,5 +1,6 @@
 // A version of an object is mostly the version before it. Once the two hold the very same parts where they are equal,
 // whatever compares them stops at those parts, and what was worked out for one need not be worked out again.
+// Nothing may change a value that has been through here.
 
 import { isObject, type Json, type JsonObject, own, setOwn } from './value.ts';
 

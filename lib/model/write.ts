@@ -12,6 +12,7 @@ export interface ObjectRef {
   name: string;
 }
 
+/** One object of one cluster. */
 export interface Place {
   cluster: string;
   object: ObjectRef;

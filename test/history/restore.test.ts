@@ -30,6 +30,13 @@ const CASES = {
     ],
     [['router'], 1],
   ],
+  'and so is one after a first write that was answered late': [
+    [
+      ...[create, write(10, 5000, 'dns', [DNS])],
+      ...[write(HOUR + 1, 200, 'dns', []), write(HOUR, 201, 'backup', [HOLD]), write(HOUR + 2, 202, 'router', [DRAIN])],
+    ],
+    [['router'], 1],
+  ],
   'a lock shows even a quick restore': [
     [create, write(10, 5000, 'backup', [HOLD], { lock: 100 }), write(20, 200, 'router', [DRAIN])],
     [[], 1],

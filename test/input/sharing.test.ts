@@ -1,10 +1,12 @@
 // What a write takes from the one before it saves work, and changes no result.
+
 import { expect, it } from 'vitest';
+import { readBatch, readBatches } from '../../lib/index.ts';
 import { readDocument } from '../../lib/input/read.ts';
 import { createRedactor } from '../../lib/redact/redactor.ts';
 import { events } from '../corpus.ts';
 import { recordingOf } from '../stories/recordings.ts';
-import { event } from './events.ts';
+import { event, inChunks, lines, options } from './events.ts';
 
 const PASSWORD = 'correct horse';
 const readWith = (log, settings) =>
@@ -57,4 +59,14 @@ it('refuses a body that has grown too deep below a part that it shares', () => {
   });
   expect(writes).toHaveLength(2);
   expect(damaged).toMatchObject([{ cause: expect.stringContaining('nested deeper') }]);
+});
+
+it.each([
+  ['readBatch', (log) => readBatch(Buffer.from(log), options)],
+  ['readBatches', async (log) => (await readBatches(inChunks(log, 1e6), options).next()).value],
+])('lets a user of the library’s %s change one write, and hashes what was put there', async (_, read) => {
+  const { writes } = await read(lines(updatesTo(...Array(4).fill({ login: { user: 'ann' } }))));
+  writes[1].response.spec.login.password = PASSWORD;
+  expect(JSON.stringify(writes).split(PASSWORD)).toHaveLength(2);
+  expect(options.redactor.write(writes[1]).response.spec.login.password).toMatch(/^redacted:/);
 });

@@ -110,7 +110,8 @@ async function commitObject(
   update: ObjectUpdate,
   { scope, redaction }: HistoryOptions,
 ): Promise<boolean> {
-  const { key, revision, history, bookmark, expiresAt } = update;
+  const { key, revision, history, bookmark, part, expiresAt } = update;
+  const size = bookmark?.size ?? part?.json.length;
   const value = { key, revision, history, expiresAt, redaction: redaction?.name };
   const historyRow: Row = {
     ...historyKey(key, scope),
@@ -119,7 +120,7 @@ async function commitObject(
     attributes: objectAttributes(key),
     value,
     // The object's next writes mostly come to the same instance, which then goes on from where it was.
-    hold: bookmark && !expiresAt ? { value: { ...value, bookmark }, size: bookmark.size } : undefined,
+    hold: size && !expiresAt ? { value: { ...value, bookmark }, size } : undefined,
   };
   const rows = update.findings.map((record) => findingRow(record, scope));
   const [last = [], ...overflow] = inBatches(rows, { items: TRANSACTION_ITEMS - 1 });

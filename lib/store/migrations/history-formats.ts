@@ -46,7 +46,7 @@ export function inCurrentFormat(stored: StoredHistory): StoredHistory {
   return { ...stored, format: FORMAT, checkpoint, window: withEntries(window) };
 }
 
-/** Only when it is asked for, so that a history which cannot be read fails its own object and not the batch. */
+/** Migrates the history only when it is used, so that one which cannot be read fails its own object and not the batch. */
 export const migratedAsRead = <Holder extends { history: StoredHistory }>(record: Holder): Holder =>
   record.history.format === FORMAT
     ? record
