@@ -24,6 +24,10 @@ type OnStep = (write: Write, classification: Classification) => void;
 /** Without a pause to cut at, this many writes before a chunk stay open with it. */
 const OVERLAP = 8;
 
+/** The first object of a name has the usual finding ids, and each further one has its own. */
+export const auditorOf = (namesake: number, settings: Settings): Auditor =>
+  new Auditor(settings, undefined, (id) => (namesake === 0 ? id : namesakeId(id, namesake)));
+
 /** Audits the writes to one name as they come in chunks, in rough time order, holding about two chunks at a time. */
 export class ObjectAudit {
   readonly #namesakes = new Namesakes();
@@ -48,8 +52,7 @@ export class ObjectAudit {
   }
 
   #addTo(namesake: number, byTime: Write[]): void {
-    const renamed = (id: string): string => (namesake === 0 ? id : namesakeId(id, namesake));
-    const window = this.#windows.get(namesake) ?? new Window(new Auditor(this.settings, undefined, renamed));
+    const window = this.#windows.get(namesake) ?? new Window(auditorOf(namesake, this.settings));
     this.#windows.set(namesake, window);
     const timely = byTime.filter(({ time }) => time > window.cutoff.closedUntil);
     this.#tally.add({ counts: [], gaps: 0, tooLate: byTime.length - timely.length });

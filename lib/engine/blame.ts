@@ -1,6 +1,7 @@
 import { asVictim } from '../history/author.ts';
 import { Authorship } from '../history/authorship.ts';
 import { leavesOf } from '../history/diff.ts';
+import { Namesakes } from '../history/namesakes.ts';
 import { compareResourceVersions, resourceVersionIn, uidIn } from '../history/version.ts';
 import { formatPath, type Path } from '../json/path.ts';
 import type { Json } from '../json/value.ts';
@@ -39,13 +40,14 @@ export interface Moment {
   resourceVersion?: string;
 }
 
-/** The last version known at a moment, or at all, with the author of each field. Nothing if none is. */
+/** The last version known at a moment, or at all, with the author of each field. Of namesakes it takes the first. */
 export function blame(
   history: readonly Write[] | StoredHistory,
   settings: Settings,
   at: Moment = {},
 ): Blame | undefined {
-  const [stored, writes] = 'format' in history ? [history, windowOf(history)] : [EMPTY_HISTORY, history];
+  const [stored, writes] =
+    'format' in history ? [history, windowOf(history)] : [EMPTY_HISTORY, new Namesakes().split(history).get(0) ?? []];
   const { checkpoint, closedUntil } = stored;
   const isLater = (time: string, version: Json | undefined): boolean =>
     (at.time !== undefined && Date.parse(time) > at.time.getTime()) ||

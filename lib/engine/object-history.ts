@@ -1,9 +1,10 @@
+import { Namesakes } from '../history/namesakes.ts';
 import { writeKey } from '../history/order.ts';
 import { byHistory } from '../kubernetes/relevance.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Place, Write } from '../model/write.ts';
-import { Auditor } from './auditor.ts';
+import { auditorOf } from './audit-object.ts';
 import { worstFirst } from './order.ts';
 import { isInTimeline, linkedTo, timelineEntryOf } from './timeline.ts';
 import type { ShownVerdict, TimelineEntry } from './timeline-entry.ts';
@@ -23,13 +24,18 @@ export interface ObjectHistory extends Place {
   waitsFor?: ObjectHistory[];
 }
 
-/** From one object's writes, in any order and with repeats. */
+/** From the writes to one name, in any order and with repeats. Objects that had it at once are told one after another. */
 export function historyOfWrites(place: Place, writes: Write[], settings: Settings): ObjectHistory {
-  const auditor = new Auditor(settings);
-  const entries = evaluate(auditor, writes)
-    .filter(isInTimeline)
-    .map((step) => timelineEntryOf(step, writeKey(step.write), { changes: Infinity, verdicts: Infinity }));
-  return historyOfEntries(place, entries, auditor.findings());
+  const entries: TimelineEntry[][] = [];
+  const findings = [...new Namesakes().split(writes)].flatMap(([namesake, own]) => {
+    const auditor = auditorOf(namesake, settings);
+    const steps = evaluate(auditor, own).filter(isInTimeline);
+    entries.push(
+      steps.map((step) => timelineEntryOf(step, writeKey(step.write), { changes: Infinity, verdicts: Infinity })),
+    );
+    return auditor.findings();
+  });
+  return historyOfEntries(place, entries.flat(), findings);
 }
 
 /** With the histories of those of its contents that hold up its deletion. */

@@ -2,6 +2,7 @@
 
 import { groupBy } from '../json/group-by.ts';
 import { textAt } from '../json/value.ts';
+import { NO_VERSION } from '../model/note.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { distinct, versionOf } from './order.ts';
 import { MOST_CLOCK_ERROR_MS } from './restore.ts';
@@ -9,12 +10,16 @@ import { compareResourceVersions } from './version.ts';
 
 const showsLife = (write: Write): boolean => Boolean(write.uid) && succeeded(write) && !write.dryRun && !write.watched;
 
+/** The note of a creation names no version. */
+const versionsOf = (writes: Write[]): string[] =>
+  writes.flatMap((write) => versionOf(write) ?? []).filter((version) => version !== NO_VERSION);
+
 /** Takes the writes to two uids, by time. The second's do not begin before the first's. */
 function liveAtOnce(first: Write[], second: Write[]): boolean {
   const [{ time, response }, last] = [second[0] as Write, first.at(-1) as Write];
   const msAfter = (write: Write | undefined): number => Date.parse(time) - Date.parse(write?.time ?? '');
   const riseFrom = (writes: Write[]): number =>
-    compareResourceVersions(second.map(versionOf).find(Boolean) ?? '', writes.map(versionOf).findLast(Boolean) ?? '0');
+    compareResourceVersions(versionsOf(second)[0] ?? '', versionsOf(writes).at(-1) ?? '0');
   // A creationTimestamp is cut to the second.
   const createdBy = Date.parse(textAt(response, 'metadata', 'creationTimestamp') ?? '') + 1000;
   // With no overlap, only a lower version tells, and only if it comes too soon for a restore or a rebuilt cluster.

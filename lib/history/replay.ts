@@ -112,7 +112,9 @@ function beginning(arrival: Arrival, admitted: Admitted[], state: ObjectState): 
   const marks: Marked[] = [];
   if (created) {
     const applied = classification.candidates.includes('apply');
-    marks.push([[], { author, origin: 'created', applied }], [STATUS, { author: SERVER, origin: 'whole' }]);
+    marks.push([[], { author, origin: 'created', applied }]);
+    // The server puts its own status in place of the one that was sent, but a Node registers with its own.
+    if (write.object.resource !== 'nodes') marks.push([STATUS, { author: SERVER, origin: 'whole' }]);
   } else if (request.type === 'apply' && isObject(write.request)) {
     for (const { path } of diff({}, write.request)) marks.push([path, { author, applied: true }]);
   }

@@ -3,14 +3,29 @@
 import { isAdmission, isController, sameAuthor } from '../history/author.ts';
 import { isSchema } from '../history/diff.ts';
 import type { Mark } from '../history/ledger.ts';
-import { resetsToDefault } from '../history/overwrite.ts';
+import { isLoss, resetsToDefault } from '../history/overwrite.ts';
 import { MANIFEST, manifestIn, uidIn } from '../history/version.ts';
 import { type Change, endsInList, fields, parentOf, samePath, startsWith, valueAt } from '../json/path.ts';
 import { equal, own } from '../json/value.ts';
 import { productOf } from '../kubernetes/key-names.ts';
 import { isDial } from '../kubernetes/lists.ts';
+import { isProbe } from '../model/probe.ts';
 import { accident, type Case, isKey, isNamed, meant, type Reason } from './case.ts';
 import { mechanism } from './mechanism.ts';
+
+const ONLY_WATCHED = 'A watch does not show the request; `--log` does, if the audit log has it with its body.';
+const LOGGED_WITHOUT_BODY =
+  'The audit log has the request without its body: to see that, log this kind at the RequestResponse level.';
+
+/** No excuse and no sign of intent can hold for a value that its writer has never heard of. */
+export const PLANTED: Reason = accident(
+  'planted',
+  (facts) =>
+    facts.write.request === undefined
+      ? `The probe played another controller here, so the write would have done the same to any neighbour's. ${facts.write.user ? LOGGED_WITHOUT_BODY : ONLY_WATCHED}`
+      : mechanism(facts),
+  (facts) => isProbe(facts.victim) && isLoss(facts),
+);
 
 export const UNAWARE: Reason = accident('unaware', mechanism);
 

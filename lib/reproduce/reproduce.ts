@@ -20,13 +20,15 @@ import { kubernetesVersionAt, type Witness } from './kubernetes-version.ts';
 import { withDataEncoded } from './replay-requests.ts';
 import { replayOf } from './replay-script.ts';
 import type { Reproduction } from './schema.ts';
-import { trim } from './trim.ts';
+import { type Effort, sizeOf, trim } from './trim.ts';
 
 export interface Options {
   /** Writes to other objects, which may show the version of Kubernetes. */
   witnesses?: Witness[];
-  /** How many writes may be audited in the search for the least that give the finding. */
-  mostWork?: number;
+  /** For the search for the least writes that give the finding. */
+  effort?: Effort;
+  /** If more JSON than this is left after the search, it is refused. */
+  mostChars?: number;
   /** Words to replace even in what identifies software. */
   replace?: string[];
 }
@@ -36,13 +38,17 @@ export function reproduce(
   original: Finding,
   all: Write[],
   settings: Settings,
-  { witnesses = [], mostWork, replace = [] }: Options = {},
+  { witnesses = [], effort, mostChars = Infinity, replace = [] }: Options = {},
 ): Reproduction | undefined {
   // Its readers scan the log with the defaults. The other settings hold names, and only ever hide findings.
   const standard = { ...settings, thresholds: DEFAULT_SETTINGS.thresholds };
-  const enough = trim(all, original, standard, mostWork);
-  const trimmed = enough ?? trim(all, original, settings, mostWork);
+  const enough = trim(all, original, standard, effort);
+  const trimmed = enough ?? trim(all, original, settings, effort);
   if (!trimmed) return undefined;
+  if (sizeOf(trimmed) > mostChars)
+    throw new Refusal(
+      'The writes of this finding are too large to be cut down here. Run `patchwatch reproduce` with the log, or with --db.',
+    );
   const configuration = enough ? undefined : { thresholds: settings.thresholds };
   const published = { ...DEFAULT_SETTINGS, ...configuration };
 

@@ -11,11 +11,21 @@ import type { Settings } from '../model/settings.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { rewriteWrite, type Trail } from './rewrite-write.ts';
 
-/** How many writes may be audited in all trials. Past it, what is left stays. */
-const MOST_WORK = 200_000;
+/** How far the search may go. Past it, what is left stays. */
+export interface Effort {
+  /** How many writes may be audited in all trials. */
+  writes: number;
+  /** A write counts once for so many characters of its JSON. */
+  charsPerWrite: number;
+}
+
+const FULL_EFFORT: Effort = { writes: 200_000, charsPerWrite: Infinity };
+
+/** As JSON. They are measured one by one, since together they may be longer than a string can be. */
+export const sizeOf = (writes: Write[]): number => writes.reduce((sum, write) => sum + JSON.stringify(write).length, 0);
 
 /** Nothing, if the writes do not give the finding. */
-export function trim(all: Write[], finding: Finding, settings: Settings, mostWork = MOST_WORK): Write[] | undefined {
+export function trim(all: Write[], finding: Finding, settings: Settings, effort = FULL_EFFORT): Write[] | undefined {
   const byTime = distinct(all.filter((write) => !(write.dryRun && succeeded(write))));
   // Joining watched versions to their writes is left to the engine.
   const ordered = byTime.some(({ watched }) => watched) ? byTime : inServerOrder(byTime);
@@ -28,7 +38,7 @@ export function trim(all: Write[], finding: Finding, settings: Settings, mostWor
     const found = auditObject(some, settings).findings.find(({ id }) => id === finding.id);
     return found?.severity === finding.severity && Boolean(found.harm) === Boolean(finding.harm);
   });
-  return start && new Trimmer(start, finding, settings, mostWork).trim();
+  return start && new Trimmer(start, finding, settings, effort).trim();
 }
 
 /** The first `least` writes are known to be too few, and a few more are most often enough. */
@@ -46,14 +56,17 @@ function shortestStart(writes: Write[], least: number, isEnough: (writes: Write[
 class Trimmer {
   #writes: Write[];
   #work = 0;
-  readonly #mostWork: number;
+  /** The work of one trial. */
+  #weight: number;
+  readonly #effort: Effort;
   readonly #finding: Finding;
   readonly #settings: Settings;
   readonly #wanted: { reading: string; gaps: number };
 
-  constructor(writes: Write[], finding: Finding, settings: Settings, mostWork: number) {
-    this.#mostWork = mostWork;
+  constructor(writes: Write[], finding: Finding, settings: Settings, effort: Effort) {
+    this.#effort = effort;
     this.#writes = writes;
+    this.#weight = this.#weigh();
     this.#finding = finding;
     this.#settings = settings;
     this.#wanted = this.#audit(writes);
@@ -114,14 +127,19 @@ class Trimmer {
   }
 
   #accept(cut: () => Write[] | undefined): boolean {
-    if (this.#work > this.#mostWork) return false;
-    this.#work += this.#writes.length;
+    if (this.#work > this.#effort.writes) return false;
+    this.#work += this.#weight;
     const writes = cut();
     if (!writes) return false;
     const { reading, gaps } = this.#audit(writes);
     if (reading !== this.#wanted.reading || gaps > this.#wanted.gaps) return false;
     this.#writes = writes;
+    this.#weight = this.#weigh();
     return true;
+  }
+
+  #weigh(): number {
+    return Math.max(this.#writes.length, sizeOf(this.#writes) / this.#effort.charsPerWrite);
   }
 
   #audit(writes: Write[]): { reading: string; gaps: number } {

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { advance } from '../../lib/engine/advance.ts';
 import { blame } from '../../lib/engine/blame.ts';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../lib/engine/schemas.ts';
-import { controller, helm, kubernetes, podSpec, Story } from '../story.ts';
+import { controller, helm, kubelet, kubernetes, podSpec, Story } from '../story.ts';
 
 const updater = controller('updater');
 const image = 'spec.template.spec.containers[name=app].image';
@@ -35,6 +35,11 @@ describe('blame', () => {
       .update(kubernetes('deployment-controller'), report({ replicas: 2, readyReplicas: 2 }), 'status');
     const times = Object.fromEntries(blame(writes, DEFAULT_SETTINGS).fields.map(({ path, time }) => [path, time]));
     expect(times).toMatchObject({ 'status.replicas': writes.at(-2).time, 'status.readyReplicas': writes.at(-1).time });
+  });
+
+  it('gives a Node the status that it registered with', () => {
+    const { writes } = new Story('Node').create(kubelet, { status: { capacity: { cpu: '64' } } });
+    expect(authors(blame(writes, DEFAULT_SETTINGS))).toEqual({ 'status.capacity.cpu': 'kubelet' });
   });
 
   it.each([{ resourceVersion: '1001' }, { time: new Date('2026-03-02T09:30:00Z') }])('goes back to %j', (at) => {

@@ -1,8 +1,12 @@
 import { expect, it } from 'vitest';
 import { auditObject, ObjectAudit } from '../../lib/engine/audit-object.ts';
+import { blame } from '../../lib/engine/blame.ts';
+import { historyOfWrites } from '../../lib/engine/object-history.ts';
 import { DEFAULT_SETTINGS } from '../../lib/engine/schemas.ts';
 import { recordLog } from '../../lib/service/record-log.ts';
 import { hosted } from '../service/hosted.ts';
+import { findingsIn, recordingOf } from '../stories/recordings.ts';
+import { asOnEksWithNotes } from '../stories/variants.ts';
 import { controller, finalizers, helm, labels, Story, writesOf } from '../story.ts';
 
 const [dns, balancer] = [controller('dns'), controller('balancer')];
@@ -69,4 +73,20 @@ it('gives each cluster’s fight its own ids for the findings that it replaces',
   const [first, second] = findings.flatMap(({ supersedes }) => (supersedes ? [supersedes.map(({ id }) => id)] : []));
   expect(second.length).toBeGreaterThan(0);
   expect(second.filter((id) => first.includes(id))).toEqual([]);
+});
+
+it('tells them apart in a history and in blame, as a scan does', () => {
+  const writes = [...lost().writes, ...elsewhere(lost(), -900, 500)];
+  const byId = (findings) => findings.toSorted((a, b) => a.id.localeCompare(b.id));
+  const history = historyOfWrites(writes[0], writes, DEFAULT_SETTINGS);
+  expect(byId(history.findings)).toEqual(byId(auditObject(writes, DEFAULT_SETTINGS).findings));
+  expect(history.writes).toHaveLength(writes.length);
+  expect(blame(writes, DEFAULT_SETTINGS)).toEqual(blame(lost().writes, DEFAULT_SETTINGS));
+});
+
+it('takes an object that only notes show to be created anew for the successor of the deleted one', async () => {
+  const events = recordingOf('own').events.filter(
+    ({ objectRef }) => objectRef?.namespace === 'a-script-deletes-to-update',
+  );
+  expect(await findingsIn(events.map(asOnEksWithNotes))).toMatchObject([{ rule: 'lost-on-recreate' }]);
 });

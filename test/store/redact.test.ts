@@ -11,6 +11,7 @@ import { upgrading } from '../../lib/store/migrations/upgrade.ts';
 import { parsePath } from '../../lib/store/redact/object-redactor.ts';
 import { redacting } from '../../lib/store/redact/rewrite.ts';
 import { eventList, finalizerEvent } from '../service/service.ts';
+import { helm, kubectl, Story } from '../story.ts';
 import { finding, timelineEntry } from './records.ts';
 
 const SECRET = 'tiger-lily';
@@ -157,4 +158,15 @@ describe.each([
     const { before, after } = play('spec.script', [mine, theirs, mine, mine], mine);
     expect(after.findings.map(({ id, count }) => [id, count])).toEqual([[ids(before)[0], 1]]);
   });
+});
+
+it.each(['', '.2'])('compares a Secret across the upgrade, whose hashes were made under the rules "%s"', (rules) => {
+  const data = (text) => ({ data: { token: Buffer.from(text).toString('base64') } });
+  const { events } = new Story('Secret').create(helm(), data('first')).merge(kubectl('edit'), data('second'));
+  const redactor = redactorOf();
+  const [created, edited] = readDocument(events, { cluster: 'test', redactor }).writes;
+  const { history } = advance(undefined, [{ ...created, redactionKey: redactor.keyName + rules }], DEFAULT_SETTINGS);
+  const gapsAfter = (stored) => advance(stored, [edited], DEFAULT_SETTINGS).coverage.gaps;
+  const underAnotherKey = upgrading(createRedactor({ key: 'other', configMaps: true, paths: [] }), DEFAULT_SETTINGS);
+  expect([upgrade, underAnotherKey].map((one) => gapsAfter(one.history(history, created.object)))).toEqual([0, 1]);
 });

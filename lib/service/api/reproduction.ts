@@ -11,15 +11,13 @@ import { ProblemError } from './problem.ts';
 import { supersededBy } from './superseded.ts';
 
 /** The service has other requests to answer meanwhile. */
-const MOST_WORK = 10_000;
+const LIMITS: Options = { effort: { writes: 10_000, charsPerWrite: 20_000 }, mostChars: 2 * 2 ** 20 };
 
 /** The service makes the files itself, so that no stored write leaves it. */
 export async function reproductionOf(service: LimitedService, id: string, replace?: string[]): Promise<Reproduction> {
-  return reproduceStored(service, await recordOf(service, id), { mostWork: MOST_WORK, replace }).catch(
-    (error: Error) => {
-      throw error instanceof Refusal ? new ProblemError(409, error.message) : error;
-    },
-  );
+  return reproduceStored(service, await recordOf(service, id), { ...LIMITS, replace }).catch((error: Error) => {
+    throw error instanceof Refusal ? new ProblemError(409, error.message) : error;
+  });
 }
 
 /** Of the finding, or of the fight that has replaced it. Throws a Refusal that says why there is none. */

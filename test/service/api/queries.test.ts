@@ -1,6 +1,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { at, finding, record } from '../../store/records.ts';
+import { controller, finalizers, helm, labels, Story } from '../../story.ts';
 import { alibi, finalizerEvent, lostFinalizer } from '../service.ts';
 import { testApi } from './api.ts';
 
@@ -176,4 +177,17 @@ it('describes every route in OpenAPI, and answers as described', async () => {
     const { status, body } = await api.call(`GET ${examples[path] ?? path}`);
     expect([status, ajv.validate({ ...schema, components }, body), ajv.errors], path).toEqual([200, true, null]);
   }
+});
+
+it('refuses a reproduction whose writes it cannot cut down to a size that it can publish', async () => {
+  const story = new Story('Bucket')
+    .create(helm(), { metadata: { annotations: { note: 'plain words '.repeat(100_000) } } })
+    .merge(controller('dns'), finalizers('dns.io/x'))
+    .times(60, (next, i) => next.merge(controller('ticker'), labels({ tick: `${i}` })))
+    .merge(controller('balancer'), finalizers('lb.io/x'));
+  const api = testApi();
+  for (const event of story.events) await api.post([event]);
+  const [{ id }] = (await api.get(LOSSES)).items;
+  const { status, body } = await api.call(`GET /v1/findings/${id}/reproduction`);
+  expect([status, body.detail]).toEqual([409, expect.stringContaining('too large')]);
 });
