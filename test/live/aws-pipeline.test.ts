@@ -279,6 +279,8 @@ describe('from a cluster to a person', () => {
     for (const event of some) {
       expect((await request('POST', '/v1/clusters/bulky/events', INGEST_TOKEN, event)).status).toBe(200);
       await stack.drain();
+      // A new instance holds no history, and has to read this one from S3.
+      await stack.functions.analyze.kill();
     }
     expect(await found('bulky')).toEqual(expectedOf(some, 'bulky'));
     const puts = stack.calls
