@@ -1,11 +1,11 @@
 import { type Change, endsInList, fitsPointer, formatPath, isField, type Path, selector } from '../json/path.ts';
-import { dig, isObject, type Json, type JsonObject, own } from '../json/value.ts';
+import { dig, isObject, type Json, type JsonObject, own, textAt } from '../json/value.ts';
 import { DERIVED, PLUGINS, SERVER_KEYS } from '../kubernetes/server.ts';
 import { isBuiltIn } from '../kubernetes/shape.ts';
 import { isRespelling } from '../kubernetes/spelling.ts';
 import { UNKNOWN } from '../model/party.ts';
 import type { Mutation, Write } from '../model/write.ts';
-import { targetOf } from '../patch/json-pointer.ts';
+import { parsePointer } from '../patch/json-pointer.ts';
 import { coversPath } from '../text/pattern.ts';
 import { type Author, SERVER } from './author.ts';
 import type { Mark } from './ledger.ts';
@@ -68,10 +68,12 @@ function pluginOf({ object }: Write, path: Path, after: JsonObject): string | un
  * it. So any index fits a list entry, and an entry that the operation adds must bear the right keys.
  */
 function touches(operation: Json, path: Path): boolean {
-  const [op, pointer, value] = [own(operation, 'op'), targetOf(operation), own(operation, 'value')];
-  if (op === 'test' || !fitsPointer(path, pointer)) return false;
+  const op = own(operation, 'op');
+  const pointer = parsePointer(textAt(operation, 'path') ?? '');
+  if (!pointer || op === 'test' || !fitsPointer(path, pointer)) return false;
   const last = path[pointer.length - 1];
   if (op !== 'add' || last === undefined || isField(last)) return true;
   const keys = selector(last);
+  const value = own(operation, 'value');
   return isObject(keys) ? Object.keys(keys).some((key) => own(value, key) === keys[key]) : keys === value;
 }

@@ -6,7 +6,7 @@ import { preventerIn } from '../model/prevention.ts';
 import { uniform } from '../model/uniform.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { CAUSES, parseJson, Unreadable, validated } from './damage.ts';
-import { managedFieldsOf, withoutManagedFields } from './managed-fields.ts';
+import { uncheckedManagedFieldsOf, withoutManagedFields } from './managed-fields.ts';
 import { mutationsOf } from './mutations.ts';
 import { readNote } from './notes.ts';
 import { withDots } from './replaced-dots.ts';
@@ -221,7 +221,7 @@ function refusalOf({ responseStatus, responseObject }: AuditEvent): Write['refus
 
 function setResponse(write: Write, response: JsonObject): void {
   write.response = withoutManagedFields(response);
-  write.managedFields = managedFieldsOf(response);
+  write.managedFields = uncheckedManagedFieldsOf(response);
   write.uid = textAt(response, 'metadata', 'uid') || write.uid;
   const name = textAt(response, 'metadata', 'name');
   write.object.name ||= oneLine(name);

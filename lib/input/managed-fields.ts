@@ -1,4 +1,6 @@
 import { isObject, type Json, type JsonObject, setOwn } from '../json/value.ts';
+import { CAUSES, Unreadable } from './damage.ts';
+import { isTooDeep } from './limits.ts';
 
 export const areEntries = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isObject);
 
@@ -10,7 +12,14 @@ export function withoutManagedFields(object: JsonObject): JsonObject {
   return { ...object, metadata };
 }
 
-export function managedFieldsOf({ metadata }: JsonObject): JsonObject[] | undefined {
+export function managedFieldsOf(object: JsonObject): JsonObject[] | undefined {
+  const entries = uncheckedManagedFieldsOf(object);
+  if (isTooDeep(entries)) throw new Unreadable(CAUSES.tooDeep);
+  return entries;
+}
+
+/** For a write that goes on to `sharing`, which checks the depth of what is new in it. */
+export function uncheckedManagedFieldsOf({ metadata }: JsonObject): JsonObject[] | undefined {
   const entries = isObject(metadata) ? metadata.managedFields : undefined;
   return areEntries(entries) ? entries : undefined;
 }
