@@ -26,16 +26,16 @@ export interface ObjectHistory extends Place {
 
 /** From the writes to one name, in any order and with repeats. Objects that had it at once are told one after another. */
 export function historyOfWrites(place: Place, writes: Write[], settings: Settings): ObjectHistory {
-  const entries: TimelineEntry[][] = [];
-  const findings = [...new Namesakes().split(writes)].flatMap(([namesake, own]) => {
+  const entries: TimelineEntry[] = [];
+  const findings: Finding[][] = [];
+  for (const [namesake, own] of new Namesakes().split(writes)) {
     const auditor = auditorOf(namesake, settings);
-    const steps = evaluate(auditor, own).filter(isInTimeline);
-    entries.push(
-      steps.map((step) => timelineEntryOf(step, writeKey(step.write), { changes: Infinity, verdicts: Infinity })),
-    );
-    return auditor.findings();
-  });
-  return historyOfEntries(place, entries.flat(), findings);
+    for (const step of evaluate(auditor, own).filter(isInTimeline)) {
+      entries.push(timelineEntryOf(step, writeKey(step.write), { changes: Infinity, verdicts: Infinity }));
+    }
+    findings.push(auditor.findings());
+  }
+  return historyOfEntries(place, entries, findings.flat());
 }
 
 /** With the histories of those of its contents that hold up its deletion. */

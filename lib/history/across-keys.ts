@@ -18,10 +18,13 @@ export const restsOnHashes = ({ path, before, after }: Change): boolean =>
  * An entry or key with a hash in its name has gone and come: it keeps the author of the one that it is named like.
  */
 export function marksAcrossKeys(changes: Change[], request: Request, passage: Passage): [Change, Mark][] {
+  if (changes.length === 0) return [];
   const { earlier, managed } = passage;
   const likeness = ({ path }: Change): string => withoutHashes(`${path}`);
   const removals = changes.filter(({ after }) => after === undefined);
-  const [gone, manager, sent] = [groupBy(removals, likeness), managerOf(request.write), request.write.request];
+  const gone = groupBy(removals, likeness);
+  const manager = managerOf(request.write);
+  const sent = request.write.request;
   const isSent = ({ path }: Change): boolean =>
     Array.isArray(sent) ? request.setsWhole(path) : valueAt(sent, path) !== undefined;
   const isSet = (change: Change): boolean =>

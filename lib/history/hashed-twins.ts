@@ -2,13 +2,13 @@
 // versions are compared, each word that one of them shows and the other hashes is hashed in both.
 
 import { parseJson } from '../input/damage.ts';
-import { isField, type Path, segmentOf } from '../json/path.ts';
+import { isField, isIndex, type Path, segmentOf } from '../json/path.ts';
 import { rewriteAt, rewriteItems, rewriteMembers } from '../json/rewrite.ts';
 import { equal, isObject, itemsOf, type Json, type JsonObject, own, textAt } from '../json/value.ts';
 import { LAST_APPLIED } from '../kubernetes/server.ts';
 import { succeeded, type Write } from '../model/write.ts';
 import { applyJsonPatch } from '../patch/json-patch.ts';
-import { isIndex, stepInto, targetOf } from '../patch/json-pointer.ts';
+import { stepInto, targetOf } from '../patch/json-pointer.ts';
 import { hashLines, isRedacted } from '../redact/hashes.ts';
 import { keyring } from '../redact/keyring.ts';
 import { EMPTY_LEDGER, type Ledger, type Mark, marksIn, withMarks } from './ledger.ts';

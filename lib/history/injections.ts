@@ -1,9 +1,9 @@
 // What one webhook added and a later one took out again. Neither the request nor the response holds it.
-import { type Change, field, type Path, segmentOf } from '../json/path.ts';
+import { type Change, field, isIndex, type Path, segmentOf } from '../json/path.ts';
 import { equal, isObject, itemsOf, type Json, own } from '../json/value.ts';
 import { FREE_MAPS } from '../kubernetes/lists.ts';
 import type { Write } from '../model/write.ts';
-import { isIndex, targetOf } from '../patch/json-pointer.ts';
+import { targetOf } from '../patch/json-pointer.ts';
 import type { Author } from './author.ts';
 
 export interface UndoneInjection extends Change {

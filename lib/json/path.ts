@@ -84,11 +84,14 @@ export const parentOf = (path: Path): Path => path.slice(0, -1);
 
 export const endsInList = (path: Path): boolean => !isField(path.at(-1) ?? 'f:');
 
+/** Whether a JSON pointer's step is a position in a list, or its end. */
+export const isIndex = (step = ''): boolean => /^(\d+|-)$/.test(step);
+
 /** Whether a JSON pointer's steps and the path agree as far as both go. Any index fits any list entry. */
 export function fitsPointer(path: Path, steps: readonly string[]): boolean {
   return steps.every((step, i) => {
     const segment = path[i];
-    return segment === undefined || (isField(segment) ? segment.slice(2) === step : /^(\d+|-)$/.test(step));
+    return segment === undefined || (isField(segment) ? segment.slice(2) === step : isIndex(step));
   });
 }
 

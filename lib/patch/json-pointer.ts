@@ -14,8 +14,5 @@ export function formatPointer(steps: readonly (string | number)[]): string {
 /** The steps to what an operation of a JSON patch acts on. */
 export const targetOf = (operation: Json | undefined): string[] => parsePointer(textAt(operation, 'path') ?? '') ?? [];
 
-/** A position in a list, or its end. */
-export const isIndex = (step = ''): boolean => /^(\d+|-)$/.test(step);
-
 export const stepInto = (node: Json | undefined, step: string): Json | undefined =>
   Array.isArray(node) ? node[Number(step)] : own(node, step);

@@ -1,5 +1,6 @@
 import { CAUSES, Unreadable } from '../input/damage.ts';
 import { MAX_DEPTH } from '../input/limits.ts';
+import { isIndex } from '../json/path.ts';
 import { rewriteItems, rewriteMembers } from '../json/rewrite.ts';
 import { equal, isObject, itemsOf, type Json, own } from '../json/value.ts';
 import { hashAll, redactBody, redactText } from './body.ts';
@@ -13,7 +14,6 @@ export interface Result {
 }
 
 const VALUELESS_MEMBERS = ['op', 'path', 'from'];
-const INDEX = /^(\d+|-)$/;
 /** An index does not tell a variable's name, or the flag before an argument. */
 const VARIABLE_VALUE = /\/\w*(env|headers)\w*\/\d+\/value$/i;
 const ARGUMENT = /\/\w*(args|command)\/(\d+|-)$/i;
@@ -72,7 +72,7 @@ function spelledIn({ clear, redacted }: Result, steps: string[], value: Json, po
 function inContext([step, ...rest]: string[], value: Json, node: Json | undefined): Json {
   if (step === undefined) return value;
   const inner = inContext(rest, value, childOf(node, step));
-  if (!isObject(node) && INDEX.test(step)) return [inner];
+  if (!isObject(node) && isIndex(step)) return [inner];
   const labels = ['kind', 'name', 'key'].filter((label) => typeof own(node, label) === 'string');
   return { ...Object.fromEntries(labels.map((label) => [label, own(node, label) as Json])), [step]: inner };
 }

@@ -54,7 +54,7 @@ export class Table {
   /** What this very table's write of the item asked it to hold. Nothing, if anyone has written the item since. */
   held<Value>(item: Item): Value | undefined {
     const hold = this.holds.get(idOf(item));
-    return hold?.writer === item.writer ? (hold.value as Value) : undefined;
+    return hold && hold.writer === item.writer ? (hold.value as Value) : undefined;
   }
 
   values<Value>(items: Item[]): Promise<Value[]> {
@@ -133,10 +133,12 @@ export class Table {
       () => true,
       (error) => (isLostRace(error) ? false : unavailable(error)),
     );
-    if (won) this.remember(items);
-    for (const [i, item] of won ? items.entries() : []) {
-      const { value, size } = rows[i]?.hold ?? {};
-      if (size) this.holds.set(idOf(item), { writer: item.writer, value }, { size });
+    if (won) {
+      this.remember(items);
+      for (const [i, item] of items.entries()) {
+        const { value, size } = rows[i]?.hold ?? {};
+        if (size) this.holds.set(idOf(item), { writer: item.writer, value }, { size });
+      }
     }
     const unused = won ? replaced : items.flatMap(({ blob }) => blob?.key ?? []);
     // The outcome is settled, and an object left behind only takes up space.

@@ -1,4 +1,14 @@
-import { entry, field, formatPath, isField, member, type Path, type PathSegment, selector } from '../../json/path.ts';
+import {
+  entry,
+  field,
+  formatPath,
+  isField,
+  isIndex,
+  member,
+  type Path,
+  type PathSegment,
+  selector,
+} from '../../json/path.ts';
 import { rewriteItems, rewriteMembers } from '../../json/rewrite.ts';
 import { isObject, type Json, type JsonObject, own } from '../../json/value.ts';
 import type { ObjectRef, Write } from '../../model/write.ts';
@@ -140,4 +150,4 @@ const pathOfPointer = (pointer: string): Path =>
   pointer
     .split('/')
     .slice(1)
-    .map((step) => (/^(\d+|-)$/.test(step) ? entry({}) : field(step.replaceAll('~1', '/').replaceAll('~0', '~'))));
+    .map((step) => (isIndex(step) ? entry({}) : field(step.replaceAll('~1', '/').replaceAll('~0', '~'))));
